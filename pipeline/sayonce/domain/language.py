@@ -1,0 +1,29 @@
+"""Languages, held as BCP 47 tags and shown to models by name."""
+
+from babel import Locale, UnknownLocaleError, localedata
+
+
+def language_tag(language: str) -> str:
+    """The tag for a language given as "de", "German", "Deutsch" or "pt_BR"."""
+    wanted = language.strip().casefold()
+    english_names = Locale("en").languages
+    for code, name in english_names.items():
+        if wanted == name.casefold():
+            return str(code).replace("_", "-")
+    try:
+        return str(Locale.parse(wanted.replace("-", "_"))).replace("_", "-")
+    except (UnknownLocaleError, ValueError):
+        pass
+    for code in filter(localedata.exists, english_names):
+        if wanted == (Locale.parse(code).display_name or "").casefold():
+            return str(code).replace("_", "-")
+    raise ValueError(f"{language!r} is not a known language; give a name or a tag, as in pt-BR")
+
+
+def language_name(tag: str) -> str:
+    code = tag.replace("-", "_")
+    return str(Locale("en").languages.get(code) or Locale.parse(code).english_name)
+
+
+def is_english(tag: str) -> bool:
+    return tag.partition("-")[0] == "en"

@@ -1,0 +1,75 @@
+"""The plan, a contract between sections, and the search that led to it."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from sayonce.domain.value import Value
+
+
+class Thought(Value):
+    """One node in the tree of thoughts."""
+
+    id: int
+    parent: int | None
+    kind: Literal["angle", "outline", "points"]
+    label: str = ""
+    """For points, the heading of the section that they were proposed for."""
+    lines: tuple[str, ...]
+    """The angle, the outline's headings, or the points."""
+    score: float = 0
+    """From 0 to 1, worked out in code. It settles tied votes."""
+    votes: int | None = None
+    """None where there was no ballot."""
+    fault: str = ""
+    """Why code dropped it, if it did."""
+    chosen: bool = False
+
+
+class Section(Value):
+    heading: str = Field(min_length=1)
+    scope: str = ""
+    """In one line, what belongs here."""
+    points: tuple[str, ...] = Field(min_length=1)
+    covers: tuple[str, ...] = ()
+    """The brief's must_cover items that this section owns."""
+    words: int = Field(250, gt=0)
+
+
+class Plan(Value):
+    angle: str
+    sections: tuple[Section, ...] = Field(min_length=1)
+    questions: tuple[str, ...] = ()
+    """What the reader wants to know."""
+    tree: tuple[Thought, ...] = ()
+
+    @model_validator(mode="after")
+    def _one_owner_each(self) -> Self:
+        for kind, texts in {
+            "heading": [section.heading for section in self.sections],
+            "point": [point for section in self.sections for point in section.points],
+        }.items():
+            seen: set[str] = set()
+            for text in texts:
+                if text.casefold() in seen:
+                    raise ValueError(f"the {kind} {text!r} appears twice; keep one")
+                seen.add(text.casefold())
+        return self
+
+    def fitted_to(self, words: int) -> Self:
+        """The same plan with budgets that keep their proportions and add up to `words`."""
+        scale = words / sum(section.words for section in self.sections)
+        return self.but(
+            sections=tuple(
+                section.but(words=max(1, round(section.words * scale))) for section in self.sections
+            )
+        )
+
+
+def frame_words(article_words: int) -> int:
+    """The budget of the introduction, and again of the conclusion."""
+    return min(140, max(40, article_words // 28))
+
+
+def body_words(article_words: int) -> int:
+    return article_words - 2 * frame_words(article_words)

@@ -1,0 +1,1 @@
+"""Checks, and the loop that patches what they find."""

@@ -1,0 +1,1 @@
+"""The database: articles and the journal of model calls."""

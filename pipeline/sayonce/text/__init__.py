@@ -1,0 +1,1 @@
+"""Markdown blocks, sentences and their meaning."""

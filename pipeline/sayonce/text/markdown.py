@@ -1,0 +1,15 @@
+"""The one Markdown dialect that sayonce reads and renders."""
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+
+def dialect(*, html: bool = False, move_footnotes: bool = True) -> MarkdownIt:
+    """CommonMark with tables, strikethrough, footnotes and front matter."""
+    return (
+        MarkdownIt("commonmark", {"html": html})
+        .enable(["table", "strikethrough"])
+        .use(footnote_plugin, inline=False, move_to_end=move_footnotes)
+        .use(front_matter_plugin)
+    )
