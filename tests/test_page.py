@@ -118,6 +118,7 @@ def test_footnotes_link_both_ways_whatever_the_headings_are_called():
     page = Page(body="## fn1\n\nA claim.[^a] Again.[^a]\n\n[^a]: The source.")
     ids = page.values("id")
     assert len(ids) == len(set(ids))
+    assert page.texts.count("[1]") == 2
     assert len(page.values("href")) == 4
     assert all(href.removeprefix("#") in ids for href in page.values("href"))
 

@@ -12,7 +12,7 @@ from sayonce.rendering.report_diff import word_diff
 from sayonce.rendering.report_heat import heat_map
 from sayonce.rendering.report_timeline import timeline
 from sayonce.rendering.report_tree import forks
-from sayonce.rendering.report_units import dollars, duration
+from sayonce.rendering.report_units import clock, dollars, duration
 from sayonce.templating import Templates
 
 DAY = 86_400
@@ -160,6 +160,10 @@ def test_unknown_free_and_tiny_costs_are_told_apart():
 def test_durations_use_at_most_two_units():
     seconds = [0.42, 59.7, 252, 3 * DAY + 7300]
     assert list(map(duration, seconds)) == ["0.4 s", "1 min", "4 min 12 s", "3 d 2 h"]
+
+
+def test_the_clock_shows_hours_only_when_there_are_some():
+    assert list(map(clock, [0, 90, 7500])) == ["0:00", "1:30", "2:05:00"]
 
 
 def test_text_stays_text():

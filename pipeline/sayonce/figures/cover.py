@@ -70,5 +70,5 @@ def _letter(cover: Image.Image, text: str, font: ImageFont.FreeTypeFont, ink: st
 
 
 def _is_right_to_left(text: str) -> bool:
-    directions = [unicodedata.bidirectional(character) for character in text]
+    directions = [unicodedata.bidirectional(character) for character in text if character.isalpha()]
     return directions.count("R") + directions.count("AL") > directions.count("L")

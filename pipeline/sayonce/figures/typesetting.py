@@ -28,6 +28,14 @@ class Setting(NamedTuple):
     leading: float
 
 
+class _Breaking(NamedTuple):
+    """One way to break a text. Of two, the lesser is the better."""
+
+    line_count: int
+    cost: float
+    lines: tuple[str, ...]
+
+
 def set_title(title: str, font: FreeTypeFont, width: int, height: int) -> Setting:
     parts = [_BREAK.split(part) for part in _SUBTITLE.split(title, maxsplit=1)]
     for size in _SIZES:
@@ -68,10 +76,10 @@ def _balance(pieces: list[str], font: FreeTypeFont, width: int) -> tuple[str, ..
     measure = cache(font.getlength)
 
     @cache
-    def best_from(start: int) -> tuple[int, float, tuple[str, ...]]:
+    def best_from(start: int) -> _Breaking:
         if start == len(pieces):
-            return 0, 0, ()
-        options = []
+            return _Breaking(0, 0, ())
+        options: list[_Breaking] = []
         for end in range(start + 1, len(pieces) + 1):
             line = _join(pieces[start:end])
             slack = 1 - measure(line) / width
@@ -79,13 +87,13 @@ def _balance(pieces: list[str], font: FreeTypeFont, width: int) -> tuple[str, ..
                 break
             count, cost, rest = best_from(end)
             cost += slack**2 + (_awkwardness(line) if rest else 0)
-            options.append((count + 1, cost, (line, *rest)))
+            options.append(_Breaking(count + 1, cost, (line, *rest)))
         return min(options)
 
     # From the end backwards, so that the recursion stays shallow.
     for start in reversed(range(len(pieces))):
         best_from(start)
-    return best_from(0)[2]
+    return best_from(0).lines
 
 
 def _join(pieces: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -66,10 +66,14 @@ def _parser() -> MarkdownIt:
     parser.add_render_rule("table_open", lambda *_: '<div class="scroll" tabindex="0"><table>')
     parser.add_render_rule("table_close", lambda *_: "</table></div>\n")
     # No heading's anchor holds a colon, so "fn:1" cannot collide with one.
-    parser.add_render_rule(
-        "footnote_anchor_name", lambda _, tokens, index, *__: f":{tokens[index].meta['id'] + 1}"
-    )
+    parser.add_render_rule("footnote_anchor_name", _footnote_number_as(":{}"))
+    # Left alone, the plugin would label a note's second mention "[1:1]".
+    parser.add_render_rule("footnote_caption", _footnote_number_as("[{}]"))
     return parser
+
+
+def _footnote_number_as(pattern: str) -> Callable[..., str]:
+    return lambda _renderer, tokens, index, *_: pattern.format(tokens[index].meta["id"] + 1)
 
 
 def _highlight(code: str, language: str, _attributes: str) -> str:

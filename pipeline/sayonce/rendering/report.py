@@ -9,7 +9,7 @@ from sayonce.rendering.report_diff import word_diff
 from sayonce.rendering.report_heat import BANDS, heat_map
 from sayonce.rendering.report_timeline import timeline
 from sayonce.rendering.report_tree import forks
-from sayonce.rendering.report_units import counted, dollars, duration
+from sayonce.rendering.report_units import clock, counted, dollars, duration
 from sayonce.templating import Templates
 
 
@@ -28,6 +28,7 @@ def render_report(
         rounds=edit.rounds,
         timeline=timeline(calls),
         word_diff=word_diff,
+        clock=clock,
         counted=counted,
         dollars=dollars,
         duration=duration,

@@ -15,6 +15,13 @@ def dollars(cost: float | None) -> str:
     return f"${cost:,.2f}" if cost >= 0.1 else f"${cost:.4f}"
 
 
+def clock(seconds: float) -> str:
+    """A moment in a run, as in "1:30" or "2:05:00"."""
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
 def duration(seconds: float) -> str:
     """In at most two units, as in "4 min 12 s" or "3 d 2 h"."""
     if seconds < 10:
