@@ -19,6 +19,8 @@ class Finding(Value):
     remedy: Remedy = "none"
     replacement: str = ""
     """For "replace", the new text. For "add", the point to make, or nothing for any new one."""
+    words: int = 0
+    """For "add", how many are wanted."""
 
 
 class Patch(Value):

@@ -31,6 +31,8 @@ class Section(Value):
     scope: str = ""
     """In one line, what belongs here."""
     points: tuple[str, ...] = Field(min_length=1)
+    reserve: tuple[str, ...] = ()
+    """Further points, made only if the section runs short."""
     covers: tuple[str, ...] = ()
     """The brief's must_cover items that this section owns."""
     words: int = Field(250, gt=0)
@@ -46,7 +48,7 @@ class Plan(Value):
     @model_validator(mode="after")
     def _one_owner_each(self) -> Self:
         for kind, texts in {
-            "heading": [section.heading for section in self.sections],
+            "heading": self.headings,
             "point": [point for section in self.sections for point in section.points],
         }.items():
             seen: set[str] = set()
@@ -55,6 +57,10 @@ class Plan(Value):
                     raise ValueError(f"the {kind} {text!r} appears twice; keep one")
                 seen.add(text.casefold())
         return self
+
+    @property
+    def headings(self) -> list[str]:
+        return [section.heading for section in self.sections]
 
     def fitted_to(self, words: int) -> Self:
         """The same plan with budgets that keep their proportions and add up to `words`."""

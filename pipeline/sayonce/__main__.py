@@ -1,0 +1,3 @@
+from sayonce.cli import main
+
+main()

@@ -1,0 +1,36 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+import logging
+import sys
+
+import typer
+
+from sayonce.cli import articles, doctor, editing, writing
+from sayonce.cli.output import MessageHandler, say
+from sayonce.errors import SayonceError
+
+app = typer.Typer(
+    help="Turn a topic brief into a long-form article that says everything once.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(writing.write)
+app.command()(writing.resume)
+app.command("list")(articles.list_articles)
+app.command()(articles.show)
+app.command()(editing.check)
+app.command()(editing.edit)
+app.command()(editing.revise)
+app.command()(doctor.doctor)
+
+
+def main() -> None:
+    log = logging.getLogger("sayonce")
+    log.addHandler(MessageHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app()
+    except (SayonceError, OSError) as error:
+        say(f"Error: {' '.join(str(error).split())}", style="red")
+        sys.exit(2)  # 1 is for `check` with findings

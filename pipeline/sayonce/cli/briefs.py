@@ -1,0 +1,59 @@
+"""Reads a brief from a file as a person would type it, and from flags."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from sayonce.domain.brief import MAX_BRIEF_BYTES, Brief
+from sayonce.errors import SayonceError, explain
+from sayonce.text.files import read_text, read_yaml, split_front_matter
+
+
+def load_brief(file: Path | None, **flags: Any) -> Brief:
+    """Flags override the file's fields."""
+    fields = _read_fields(file) if file else {}
+    fields |= {name: value for name, value in flags.items() if value not in (None, [])}
+    if "topic" not in fields and set(fields) <= set(Brief.model_fields):
+        raise SayonceError('The brief has no topic. Give one, as in: sayonce write "My topic"')
+    try:
+        return Brief(**fields)
+    except ValidationError as error:
+        raise SayonceError(f"Bad brief{f' in {file}' if file else ''}: {explain(error)}") from error
+
+
+def _read_fields(file: Path) -> dict[str, Any]:
+    text = read_text(file, MAX_BRIEF_BYTES)
+    body = ""
+    match file.suffix.lower():
+        case ".md" | ".markdown":
+            typed, body = split_front_matter(text, file)
+        case ".json":
+            try:
+                typed = json.loads(text)
+            except (ValueError, RecursionError) as error:
+                raise SayonceError(f"{file} is not valid JSON: {error}. Correct it.") from error
+        case _:
+            typed = read_yaml(text, file) or {}
+    if not isinstance(typed, dict):
+        raise SayonceError(f"{file} is not a brief. It needs fields, such as `topic: ...`.")
+    fields: dict[str, Any] = {}
+    for label, value in typed.items():
+        name = re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", label.strip()).lower()
+        if name in fields:
+            raise SayonceError(f"{file} gives {name!r} twice. Keep one.")
+        if value not in (None, "", "~", "null") or name == "topic":
+            fields[name] = [_item(item) for item in value] if isinstance(value, list) else value
+    if body.strip():
+        notes = [str(fields.get("notes", "")), "\n".join(body.splitlines())]
+        fields["notes"] = "\n\n".join(notes).strip()
+    return fields
+
+
+def _item(item: object) -> object:
+    """YAML reads the list item `cost: who pays` as a mapping, but a person meant it as text."""
+    if isinstance(item, dict) and all(isinstance(value, str) for value in item.values()):
+        return ", ".join(f"{key}: {value}" for key, value in item.items())
+    return item

@@ -1,0 +1,121 @@
+"""doctor: checks the set-up, and says how to fix what is wrong."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from sayonce.cli.options import LocalModel, Model
+from sayonce.cli.output import printable
+from sayonce.errors import SayonceError
+
+if TYPE_CHECKING:
+    from sayonce.settings import Settings
+
+_GIB = 1024**3
+_DOWNLOAD_GIB = 6
+
+
+def doctor(model: Model = None, local_model: LocalModel = None) -> None:
+    """Check the settings, the model and the GPU. Exits 1 if something needs fixing."""
+    from sayonce.settings import load_settings
+
+    try:
+        settings = load_settings(model=model, local_model=local_model)
+    except SayonceError as error:
+        _report("FIX", "settings", str(error))
+        raise typer.Exit(1) from None
+    checks: dict[str, Callable[[Settings], str]] = {
+        "settings": _settings,
+        "database": _database,
+        "outputs": _outputs,
+        "model": _server if settings.model else _embedded,
+        "GPU": _gpu,
+    }
+    failed = False
+    for name, check in checks.items():
+        try:
+            _report("ok", name, check(settings))
+        except SayonceError as error:
+            _report("FIX", name, str(error))
+            failed = True
+    raise typer.Exit(int(failed))
+
+
+def _report(verdict: str, name: str, detail: str) -> None:
+    print(f"{verdict:<4} {name:<9} {printable(detail)}")
+
+
+def _settings(settings: "Settings") -> str:
+    from sayonce.editing.checks import switched_on
+    from sayonce.text.voice import measure_voice
+
+    measure_voice(settings.style.voice_samples, "en")
+    source = "sayonce.toml read" if Path("sayonce.toml").exists() else "no sayonce.toml here"
+    return f"{source}; {len(switched_on(settings.checks))} checks on"
+
+
+def _database(settings: "Settings") -> str:
+    from sayonce.store.jobs import Jobs
+
+    Jobs(settings.home)
+    return f"in {settings.home}"
+
+
+def _outputs(settings: "Settings") -> str:
+    folder = _nearest_existing(settings.out)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise SayonceError(f"Cannot write in {folder}. Choose a folder with --out or SAYONCE_OUT.")
+    return f"in {settings.out.resolve()}"
+
+
+def _embedded(settings: "Settings") -> str:
+    from sayonce.runtime.checkpoint import converted_folder
+
+    name = settings.local_model
+    if converted_folder(name, settings.cache).exists():
+        return _answers(settings)
+    if (folder := Path(name)).is_absolute() and not (folder / "config.json").exists():
+        raise SayonceError(f"{name} holds no config.json. Name a model's folder or its hub name.")
+    if (free := shutil.disk_usage(_nearest_existing(settings.cache)).free / _GIB) < _DOWNLOAD_GIB:
+        raise SayonceError(
+            f"{free:.1f} GiB is free, and {name} may need {_DOWNLOAD_GIB}. Free some."
+        )
+    return f"{name} is not set up yet; the first `sayonce write` fetches and converts it"
+
+
+def _server(settings: "Settings") -> str:
+    return _answers(settings.model_copy(update={"timeout": min(settings.timeout, 30)}))
+
+
+def _answers(settings: "Settings") -> str:
+    import asyncio
+
+    from sayonce.llm.backend import Message, Request
+    from sayonce.llm.connect import connect, model_name
+
+    async def ping() -> None:
+        async with connect(settings) as backend:
+            hello = (Message(role="user", content="Reply with OK."),)
+            await backend.complete(Request(messages=hello, max_tokens=16, temperature=0, seed=0))
+
+    asyncio.run(ping())
+    return f"{model_name(settings)} answers"
+
+
+def _gpu(settings: "Settings") -> str:
+    if not shutil.which("nvidia-smi"):
+        return "no NVIDIA GPU found, and none is needed"
+    query = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader"]
+    found = subprocess.run(query, capture_output=True, text=True, check=False)
+    if found.returncode:
+        return "nvidia-smi fails, so reinstall the driver to use the GPU; none is needed"
+    return f"{found.stdout.strip()}; to write on it, serve a model with Ollama and pass --model"
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(folder for folder in (path.resolve(), *path.resolve().parents) if folder.exists())

@@ -1,0 +1,112 @@
+"""write and resume."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sayonce.cli.options import AsJson, JobId, Language, LocalModel, Model
+from sayonce.cli.output import finding_lines, say
+
+if TYPE_CHECKING:
+    from sayonce.domain.job import Job
+    from sayonce.settings import Settings
+    from sayonce.store.jobs import Jobs
+
+
+def write(
+    topic: Annotated[str | None, typer.Argument(help="A title, a question or a paragraph.")] = None,
+    brief: Annotated[
+        Path | None, typer.Option(help="A brief in YAML, JSON, or Markdown with front matter.")
+    ] = None,
+    audience: Annotated[str | None, typer.Option(help="Who will read it.")] = None,
+    words: Annotated[str | None, typer.Option(help="300 to 20,000; 2,500 by default.")] = None,
+    keywords: Annotated[
+        list[str] | None,
+        typer.Option("--keywords", "--keyword", help="Search phrases, with commas between."),
+    ] = None,
+    must_cover: Annotated[
+        list[str] | None, typer.Option(help="A subject to cover; repeatable.")
+    ] = None,
+    avoid: Annotated[
+        list[str] | None, typer.Option(help="A subject to leave out; repeatable.")
+    ] = None,
+    tone: Annotated[str | None, typer.Option(help="How it should sound.")] = None,
+    language: Language = None,
+    notes: Annotated[str | None, typer.Option(help="Anything else the writer should know.")] = None,
+    model: Model = None,
+    local_model: LocalModel = None,
+    effort: Annotated[
+        Literal["quick", "standard", "thorough"] | None,
+        typer.Option(help="How broadly to search for a plan."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="The folder to use in place of outputs.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**63 - 1, help="Send the same requests every time.")
+    ] = None,
+    plan_only: Annotated[
+        bool, typer.Option("--plan-only", help="Stop after plan.json, so that you can change it.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write an article from a topic or a brief."""
+    from sayonce.cli.briefs import load_brief
+    from sayonce.settings import load_settings
+
+    settings = load_settings(model=model, local_model=local_model, effort=effort, out=out)
+    wanted = load_brief(
+        brief,
+        topic=topic,
+        audience=audience,
+        words=words,
+        keywords=keywords and ",".join(keywords),
+        must_cover=must_cover,
+        avoid=avoid,
+        tone=tone,
+        language=language,
+        notes=notes,
+    )
+    from sayonce.store.jobs import Jobs
+    from sayonce.workspace import create_job
+
+    jobs = Jobs(settings.home)
+    _run(jobs, create_job(jobs, wanted, settings, seed), settings, plan_only, as_json)
+
+
+def resume(
+    job_id: JobId, model: Model = None, local_model: LocalModel = None, as_json: AsJson = False
+) -> None:
+    """Go on with an article that was planned, interrupted or failed."""
+    from sayonce.workspace import reopen_job
+
+    _run(*reopen_job(job_id, model=model, local_model=local_model), False, as_json)
+
+
+def _run(jobs: "Jobs", job: "Job", settings: "Settings", plan_only: bool, as_json: bool) -> None:
+    import asyncio
+
+    from sayonce.cli.progress import progress_rows
+    from sayonce.errors import SayonceError
+    from sayonce.llm.connect import model_name
+    from sayonce.run import run_job
+
+    go_on = f"`sayonce resume {job.id}`"
+    if not job.written:
+        say(f"Article {job.id}, on {model_name(settings)}")
+    try:
+        with progress_rows() as step:
+            record = asyncio.run(run_job(jobs, job.id, settings, step, plan_only))
+    except KeyboardInterrupt:
+        say(f"Stopped. {go_on} goes on from here.")
+        raise typer.Exit(130) from None
+    except SayonceError as error:
+        raise SayonceError(f"{error} Then run {go_on}.") from error
+    folder = Path(record.folder)
+    if record.status == "planned":
+        say(f"Planned. Change {folder / 'plan.json'} if you like, then run {go_on}.")
+    else:
+        for line in finding_lines(folder / "index.md", record.findings):
+            say(line, style="yellow")
+        say(f"{record.status}: {record.words:,} words in {folder / 'index.html'}", style="bold")
+    if as_json:
+        print(record.model_dump_json(indent=2))

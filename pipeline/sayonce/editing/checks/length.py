@@ -1,0 +1,36 @@
+"""An article that is off the length that its brief asks for."""
+
+from collections.abc import Iterator
+
+from sayonce.domain.finding import Finding
+from sayonce.editing.subject import Subject
+
+NAME = "length"
+
+_AIM = 0.05
+_PROMISE = 0.10
+_FEWEST_WORDS_TO_ADD = 35
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    if not (subject.brief and subject.plan):
+        return
+    words, target = subject.document.words, subject.brief.words
+    missing = target - words
+    serious = abs(missing) > target * _PROMISE
+    shortest_first = sorted(subject.planned(), key=lambda pair: pair[1].words - pair[0].words)
+    if serious and missing < 0:
+        heading = shortest_first[-1][1].blocks[0]
+        message = f"the article has {words} words, and {target} were asked for"
+        yield subject.finding(NAME, heading, message, serious=True)
+    if missing <= target * _AIM:
+        return
+    for section, part in shortest_first:
+        if missing <= 0:
+            break
+        share = min(missing, max(section.words - part.words, _FEWEST_WORDS_TO_ADD))
+        missing -= share
+        message = f"needs about {share} more words: the article has {words} of {target}"
+        yield subject.finding(
+            NAME, part.blocks[0], message, serious=serious, remedy="add", words=share
+        )

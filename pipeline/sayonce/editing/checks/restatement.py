@@ -1,0 +1,87 @@
+"""A sentence that says what an earlier one said."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayonce.domain.finding import Finding
+from sayonce.editing.checks.misplaced_point import misplaced
+from sayonce.editing.subject import Subject
+from sayonce.text.document import Sentence
+from sayonce.text.words import count_words, words_of
+
+NAME = "restatement"
+
+FEWEST_WORDS = 6
+BORDERLINE = 0.72
+_CERTAIN = 0.84
+_NEIGHBOUR_ALLOWANCE = 0.07  # sentences of one section share a subject without repeating
+_RECAP_ALLOWANCE = 0.2  # a conclusion may recap, but not copy
+_PHRASE_WORDS = 8
+_PHRASE_BONUS = 0.12
+_ROWS_AT_ONCE = 256
+_SPECIFICS = re.compile(r"\d+(?:[.,]\d+)*|`[^`]+`")
+_NEGATION = re.compile(r"\b(?:not|never|no|cannot|nicht|kein\w*|pas|nunca)\b|n['’]t\b", re.I)
+
+
+@dataclass(frozen=True)
+class Pair:
+    earlier: Sentence
+    later: Sentence
+    certain: bool
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.earlier.text, self.later.text
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for pair in suspect_pairs(subject):
+        if pair.certain or subject.verdicts.get(pair.texts):
+            line = subject.document.line_of(pair.earlier.block, pair.earlier.source)
+            message = f"restates line {line}: “{pair.earlier.text}”"
+            yield subject.finding(NAME, pair.later, message, serious=True, remedy="cut")
+
+
+def comparable(subject: Subject) -> list[Sentence]:
+    return [s for s in subject.document.sentences if count_words(s.text) >= FEWEST_WORDS]
+
+
+def suspect_pairs(subject: Subject) -> Iterator[Pair]:
+    """For each sentence, the earlier one that it most nearly repeats, if any comes close."""
+    # Of a point made twice, the copy outside its own section is the one to go.
+    trespassers = {sentence for sentence, _ in misplaced(subject)}
+    sentences = [sentence for sentence in comparable(subject) if sentence not in trespassers]
+    vectors = subject.embedder.embed([sentence.text for sentence in sentences])
+    sections = np.array([sentence.section for sentence in sentences])
+    first_use: dict[tuple[str, ...], int] = {}
+    for index, later in enumerate(sentences):
+        if index % _ROWS_AT_ONCE == 0:
+            rows = vectors[index : index + _ROWS_AT_ONCE] @ vectors[: index + _ROWS_AT_ONCE].T
+        scores = rows[index % _ROWS_AT_ONCE, :index]
+        sharers = {first_use.setdefault(phrase, index) for phrase in _phrases(later)} - {index}
+        if not index:
+            continue
+        copied = scores.max() > 0.97
+        scores[list(sharers)] += _PHRASE_BONUS
+        same_section = sections[:index] == later.section
+        scores[same_section] -= _NEIGHBOUR_ALLOWANCE
+        if later.section == subject.conclusion and not copied:
+            scores[~same_section] -= _RECAP_ALLOWANCE
+        if (score := scores.max()) >= BORDERLINE:
+            earlier = sentences[int(scores.argmax())]
+            alike = (copied or score >= _CERTAIN) and not differs_in_fact(earlier, later)
+            yield Pair(earlier, later, certain=bool(alike))
+
+
+def differs_in_fact(earlier: Sentence, later: Sentence) -> bool:
+    """Embeddings barely see a changed figure, identifier or "not"."""
+    new = set(_SPECIFICS.findall(later.source)) - set(_SPECIFICS.findall(earlier.source))
+    return bool(new) or bool(_NEGATION.search(later.text)) != bool(_NEGATION.search(earlier.text))
+
+
+def _phrases(sentence: Sentence) -> Iterator[tuple[str, ...]]:
+    words = words_of(sentence.text)
+    return zip(*(words[offset:] for offset in range(_PHRASE_WORDS)), strict=False)

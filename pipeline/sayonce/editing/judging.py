@@ -1,0 +1,75 @@
+"""The questions that only a language model can answer."""
+
+import re
+from collections.abc import Iterator
+
+from sayonce.domain.finding import Finding, Patch
+from sayonce.editing.checks import joins, restatement
+from sayonce.editing.subject import Subject
+from sayonce.llm.backend import Reply
+from sayonce.llm.gateway import Gateway, Shape
+from sayonce.llm.replies import read_yes
+from sayonce.llm.together import together
+from sayonce.llm.windows import windows
+
+_YES_OR_NO = Shape(8, temperature=0, stop=(".", ",", "\n"))
+_NOTE = re.compile(r"(join|contradiction|term|voice)\W*\|(.+)\|(.+)", re.IGNORECASE)
+_FEWEST_QUOTED_CHARACTERS = 15
+
+
+async def judge_pairs(gateway: Gateway, subject: Subject) -> dict[tuple[str, str], bool]:
+    """The subject's verdicts, with one for each borderline pair that lacked it."""
+    pairs = {
+        pair.texts: pair
+        for pair in restatement.suspect_pairs(subject)
+        if not pair.certain and pair.texts not in subject.verdicts
+    }
+
+    async def restates(pair: restatement.Pair) -> bool:
+        if gateway.small:
+            return not restatement.differs_in_fact(pair.earlier, pair.later) or bool(subject.plan)
+        question = gateway.user("restates", earlier=pair.earlier.text, later=pair.later.text)
+        return bool(await gateway.try_ask("edit/judge", question, shape=_YES_OR_NO, read=read_yes))
+
+    answers = await together(map(restates, pairs.values()))
+    return {**subject.verdicts, **dict(zip(pairs, answers, strict=True))}
+
+
+async def read_through(gateway: Gateway, subject: Subject) -> tuple[Finding, ...]:
+    """One read of the whole text, in windows if it must be, that returns findings only."""
+    replies = await together(
+        gateway.ask(
+            "edit/joins",
+            gateway.user("joins", text=window),
+            shape=Shape(400, temperature=0),
+            read=lambda reply: reply,
+            sample=number,
+        )
+        for number, window in enumerate(
+            windows(subject.document.source, gateway.context_tokens - 900)
+        )
+    )
+    found = {finding.quote: finding for reply in replies for finding in _notes(subject, reply)}
+    return tuple(found.values())
+
+
+def _notes(subject: Subject, reply: Reply) -> Iterator[Finding]:
+    """A note counts only if its quotation is really in the text."""
+    for line in reply.text.splitlines()[: -1 if reply.cut_off else None]:
+        if not (note := _NOTE.search(line)):
+            continue
+        kind, quote = note[1].lower(), note[2].strip(' "“”*.…')
+        quoted = [s for s in subject.document.sentences if quote in s.text or quote in s.source]
+        if quoted and len(quote) >= _FEWEST_QUOTED_CHARACTERS:
+            yield subject.finding(
+                joins.NAME,
+                quoted[-1],
+                f"{kind}: {note[3].strip()}",
+                serious=kind == "contradiction",
+                remedy="rewrite",
+            )
+
+
+async def join_is_mended(gateway: Gateway, step: str, patch: Patch) -> bool:
+    question = gateway.user("mended", patch=patch)
+    return bool(await gateway.try_ask(f"{step}/verify", question, shape=_YES_OR_NO, read=read_yes))

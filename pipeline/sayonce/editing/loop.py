@@ -1,0 +1,127 @@
+"""The patch loop: check, patch what has a finding, keep the patches that hold, and go again."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from sayonce.domain.finding import Edit, Finding, Patch, Round
+from sayonce.editing.checks import joins, restatement, run_checks
+from sayonce.editing.judging import judge_pairs, read_through
+from sayonce.editing.overlap import measure_overlap
+from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
+from sayonce.editing.subject import Subject
+from sayonce.editing.vetting import compatible, vetted
+from sayonce.llm.gateway import Gateway
+from sayonce.llm.together import together
+
+_TRIES = 3
+_CODE_PASSES = 4  # in a row; a cut can uncover the next finding
+
+
+class Editor:
+    def __init__(
+        self,
+        gateway: Gateway,
+        subject: Subject,
+        checks: Sequence[str],
+        extend: Extend | None = None,
+        protected: Collection[int] = (),
+    ) -> None:
+        """Without `extend` nothing is added. Blocks whose ids are `protected` stay as they are."""
+        self._gateway = gateway
+        self._subject = subject
+        self._checks = checks
+        self._extend = extend
+        self._protected = protected
+        self._rounds: list[Round] = []
+        self._lessons: dict[tuple[str, int, str, str], list[str]] = defaultdict(list)
+
+    async def edit(self, rounds: int) -> Edit:
+        """`rounds` caps the passes that the model writes in. Passes in code cost nothing."""
+        draft = self._subject
+        for number in range(rounds):
+            await self._patch_in_code()
+            if number == 0 and joins.NAME in self._checks and not self._gateway.small:
+                notes = await read_through(self._gateway, self._subject)
+                self._subject = replace(self._subject, read_through=notes)
+            if not await self._patch_by_model(f"edit/{number + 1}"):
+                break
+        if rounds:
+            await self._patch_in_code()
+        findings = sorted(await self._check(), key=lambda finding: finding.line)
+        return Edit(
+            markdown=self._subject.document.source,
+            rounds=tuple(self._rounds),
+            open_findings=tuple(findings),
+            overlap_before=measure_overlap(draft),
+            overlap_after=measure_overlap(self._subject),
+        )
+
+    async def _check(self) -> list[Finding]:
+        if restatement.NAME in self._checks:
+            verdicts = await judge_pairs(self._gateway, self._subject)
+            self._subject = replace(self._subject, verdicts=verdicts)
+        return run_checks(self._subject, self._checks)
+
+    async def _patch_in_code(self) -> None:
+        for _ in range(_CODE_PASSES):
+            findings = await self._check()
+            patches = [patch for f in self._open(findings) if (patch := self._in_code(f))]
+            if not patches:
+                return
+            self._settle(findings, patches)
+
+    async def _patch_by_model(self, step: str) -> bool:
+        findings = await self._check()
+        # One rewrite of a sentence at a time; a second would be paid for and thrown away.
+        chosen: dict[tuple[int, str, str], Finding] = {}
+        for finding in self._open(findings):
+            if not self._in_code(finding):
+                chosen.setdefault((finding.block, finding.quote, finding.replacement), finding)
+        patches = await together(
+            patch_by_model(
+                self._gateway,
+                f"{step}/{number}",
+                self._subject,
+                finding,
+                tuple(self._lessons_on(finding)),
+                self._extend,
+            )
+            for number, finding in enumerate(chosen.values())
+        )
+        if patches:
+            self._settle(findings, patches)
+        return bool(patches)
+
+    def _open(self, findings: list[Finding]) -> list[Finding]:
+        """Those that are still worth a try."""
+        return [
+            finding
+            for finding in findings
+            if finding.remedy != "none"
+            and finding.block not in self._protected
+            and (len(self._lessons_on(finding)) < _TRIES or finding.words)
+        ]
+
+    def _in_code(self, finding: Finding) -> Patch | None:
+        lessons = self._lessons_on(finding)
+        patch = patch_in_code(self._subject, finding, lessons, self._gateway.small)
+        return None if patch and patch.lesson in lessons else patch
+
+    def _lessons_on(self, finding: Finding) -> list[str]:
+        return self._lessons[finding.check, finding.block, finding.quote, finding.replacement]
+
+    def _settle(self, findings: list[Finding], patches: list[Patch]) -> None:
+        before = self._subject
+        patches = compatible(before.document, patches)
+        self._subject, patches = vetted(before, self._checks, findings, patches)
+        for patch in patches:
+            if patch.lesson:
+                self._lessons_on(patch.finding).append(patch.lesson)
+        self._rounds.append(
+            Round(
+                before=before.document.source,
+                after=self._subject.document.source,
+                patches=tuple(patches),
+            )
+        )

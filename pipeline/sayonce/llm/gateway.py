@@ -1,0 +1,129 @@
+"""The one place that every model call passes: seeds, the journal, concurrency and retries."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from sayonce.domain.record import Call
+from sayonce.errors import SayonceError
+from sayonce.llm.backend import Backend, Message, Reply, Request, TransientError, estimate_tokens
+from sayonce.store.journal import CallKey, Journal
+from sayonce.templating import Templates
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+RETRY_WAITS = (0.5, 1.0, 2.0, 4.0, 8.0)
+_LONGEST_WAIT = 60
+
+
+class UnusableReplyError(SayonceError):
+    """The model answered, but not with what was asked for."""
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The kind of reply wanted. Its fields are those of `Request`."""
+
+    max_tokens: int
+    temperature: float = 0.7
+    opening: str = ""
+    stop: tuple[str, ...] = ()
+    enough_words: int | None = None
+
+
+class Gateway:
+    def __init__(
+        self, backend: Backend, journal: Journal, templates: Templates, seed: int, concurrency: int
+    ) -> None:
+        self.small = backend.small
+        self.context_tokens = backend.context_tokens
+        self._backend = backend
+        self._journal = journal
+        self._templates = templates
+        self._seed = seed
+        self._slots = asyncio.Semaphore(concurrency)
+
+    def system(self, template: str, /, **values: Any) -> Message:
+        return self.user(template, **values).but(role="system")
+
+    def user(self, template: str, /, **values: Any) -> Message:
+        text = self._templates.render(f"prompts/{template}.jinja", small=self.small, **values)
+        return Message(role="user", content=text)
+
+    def room(self, *messages: Message, reply_tokens: int) -> int:
+        """How many more tokens the context can take beside these messages and their reply."""
+        used = sum(estimate_tokens(message.content) + 8 for message in messages)
+        return self.context_tokens - used - reply_tokens
+
+    async def ask(
+        self,
+        step: str,
+        *messages: Message,
+        shape: Shape,
+        read: Callable[[Reply], T],
+        sample: int = 0,
+        attempts: int = ATTEMPTS,
+    ) -> T:
+        """Ask until `read` accepts a reply. It rejects one by raising UnusableReplyError."""
+        if (room := self.room(*messages, reply_tokens=shape.max_tokens)) < 0:
+            raise SayonceError(
+                f"The prompt for {step} is about {-room} tokens over the {self.context_tokens} "
+                f"that fit the context of {self._backend.name}. Shorten the brief, or use a "
+                "model with a larger context and set context_tokens."
+            )
+        for attempt in range(attempts):
+            seed = int(_digest(f"{self._seed}/{step}/{sample}/{attempt}")[:7], 16)
+            request = Request(messages=messages, seed=seed, **vars(shape))
+            if attempt:
+                request = request.but(temperature=max(shape.temperature, 0.7))
+            key = CallKey(step, sample, attempt, _digest(request.model_dump_json()))
+            try:
+                return read(await self._reply(key, request))
+            except UnusableReplyError as error:
+                fault = error
+        raise UnusableReplyError(
+            f"{self._backend.name} gave no usable reply for {step}: {fault}. "
+            "Try again, or use another model."
+        )
+
+    async def try_ask(
+        self, step: str, *messages: Message, shape: Shape, read: Callable[[Reply], T], **how: int
+    ) -> T | None:
+        """`ask`, for an answer that the caller can do without."""
+        try:
+            return await self.ask(step, *messages, shape=shape, read=read, **how)
+        except UnusableReplyError:
+            return None
+
+    async def _reply(self, key: CallKey, request: Request) -> Reply:
+        if journalled := self._journal.find(key):
+            return Reply(text=journalled.text, cut_off=journalled.cut_off)
+        async with self._slots:
+            started = time.time()
+            reply = await self._persist(request)
+        call = Call(
+            step=key.step,
+            started=started,
+            seconds=time.time() - started,
+            input_tokens=reply.input_tokens,
+            output_tokens=reply.output_tokens,
+            cost=self._backend.price(reply),
+        )
+        self._journal.add(key, call, reply.text, reply.cut_off)
+        return reply
+
+    async def _persist(self, request: Request) -> Reply:
+        for wait in RETRY_WAITS:
+            try:
+                return await self._backend.complete(request)
+            except TransientError as error:
+                await asyncio.sleep(min(error.wait or wait, _LONGEST_WAIT))
+        return await self._backend.complete(request)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

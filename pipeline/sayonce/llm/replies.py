@@ -1,0 +1,144 @@
+"""Reads lists, lines, choices and prose out of what models really send."""
+
+import json
+import re
+from dataclasses import replace
+
+from sayonce.llm.backend import Reply
+from sayonce.llm.gateway import UnusableReplyError
+from sayonce.text.document import Block, Document
+from sayonce.text.sentences import is_whole
+from sayonce.text.tells import CHAT_LEFTOVER
+from sayonce.text.words import plain
+
+_LIST_ITEM = re.compile(r"(\s*)(?:#+\s*)?(?:\*\*)?(?:\d+[.)、]|[-*•](?=\s))\s*(.+)")
+_WRAPPING_FENCE = re.compile(r"```(?:markdown|md|text|json)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
+_QUOTED = re.compile(r'["“]([^"“”]*)["”]\.?')
+_LABEL = re.compile(r"(?:title|heading|description|angle|scope|answer|paragraph)\s*\d*:\s*", re.I)
+_PREAMBLE = re.compile(r"(?:here(?:['’]s| is| are)|sure|certainly|of course)\b[^.\n]*:\s*$", re.I)
+
+
+def read_list(reply: Reply) -> list[str]:
+    """The top-level items of a list, without an item that was cut off."""
+    text = _unwrapped(reply.text)
+    if items := _json_strings(text):
+        return [item for item in map(_bare, items) if item]
+    lines = text.splitlines()[: -1 if reply.cut_off else None]
+    marked = [match for line in lines if (match := _LIST_ITEM.fullmatch(line))]
+    items = [match[2] for match in marked if len(match[1]) <= len(marked[0][1])]
+    if not marked and len(lines) > 2:
+        items = [line for line in lines if not _is_chat(line)]
+    if not (items := [item for item in map(_bare, items) if any(map(str.isalpha, item))]):
+        raise UnusableReplyError("it held no list")
+    return items
+
+
+def read_line(reply: Reply) -> str:
+    """The first line that says something, as plain text."""
+    return _bare(read_sentence(reply))
+
+
+def read_sentence(reply: Reply) -> str:
+    """The first line that says something, with its Markdown."""
+    text = _unwrapped(reply.text)
+    lines = _json_strings(text) or text.splitlines()[: -1 if reply.cut_off else None]
+    for line in lines:
+        if any(map(str.isalpha, line)) and not _is_chat(line):
+            return _unquoted(
+                _LABEL.sub("", line.strip(), 1) if _LABEL.match(line) else line.strip()
+            )
+    raise UnusableReplyError("it was cut off" if reply.cut_off else "it was empty")
+
+
+def read_choice(reply: Reply, letters: str) -> int:
+    # "A good outline..." is not a vote for A.
+    chosen = re.search(rf"\b(?!A [a-z]+(?<! is)\b)[{letters}]\b", reply.text)
+    if chosen is None:
+        raise UnusableReplyError("it named no option")
+    return letters.index(chosen[0])
+
+
+def read_yes(reply: Reply) -> bool:
+    if (word := re.search(r"\b(yes|no)\b", reply.text, re.IGNORECASE)) is None:
+        raise UnusableReplyError("it said neither yes nor no")
+    return word[1].lower() == "yes"
+
+
+def read_prose(reply: Reply, language: str) -> str:
+    """Markdown fit for a section: no heading of its own, no chat, no half sentence."""
+    text = _unwrapped(reply.text)
+    document = Document.parse("\n\n".join(_json_strings(text)) or text, language)
+    blocks = [block for block in document.blocks if block.kind != "front_matter"]
+    while blocks and (
+        blocks[0].kind == "heading" or (blocks[0].is_prose and _PREAMBLE.match(blocks[0].text))
+    ):
+        blocks.pop(0)
+    blocks = [tidied for block in blocks if (tidied := _tidied(block, document))]
+    cut_off = reply.cut_off
+    while blocks and (ending := _as_ending(blocks[-1], document, cut_off)) != blocks[-1]:
+        blocks[-1:] = [ending] if ending else []
+        cut_off = False
+    if not any(block.is_prose for block in blocks):
+        raise UnusableReplyError("it held no whole sentence")
+    return document.with_blocks(blocks).source.strip()
+
+
+def _tidied(block: Block, document: Document) -> Block | None:
+    if block.kind == "heading":  # only the plan makes sections
+        return Block(block.id, "heading", block.text, "### ", level=3)
+    if re.fullmatch(r"[-*_ ]{3,}", block.text):
+        return None
+    if block.kind != "paragraph":
+        return block
+    block = replace(block, text=_unquoted(block.text))
+    sentences = document.split(block)
+    kept = [sentence for sentence in sentences if not CHAT_LEFTOVER.search(sentence)]
+    if len(kept) == len(sentences):
+        return block
+    return replace(block, text=" ".join(kept)) if kept else None
+
+
+def _as_ending(block: Block, document: Document, cut_off: bool) -> Block | None:
+    """As much of a block as a text may end on."""
+    if block.kind == "paragraph":
+        sentences = document.split(block)
+        if sentences and is_whole(sentences[-1]):
+            return block
+        return replace(block, text=" ".join(sentences[:-1])) if len(sentences) > 1 else None
+    if block.kind == "code" and (fence := re.match(r"\s*(`{3,}|~{3,})", block.text)):
+        return block if block.text[fence.end() :].endswith(fence[1]) else None
+    return None if block.kind == "heading" or (cut_off and not is_whole(block.text)) else block
+
+
+def _is_chat(line: str) -> bool:
+    return bool(_PREAMBLE.match(line.strip()) or CHAT_LEFTOVER.search(line))
+
+
+def _unwrapped(text: str) -> str:
+    fenced = _WRAPPING_FENCE.fullmatch(text.strip())
+    return fenced[1] if fenced else text.strip()
+
+
+def _unquoted(text: str) -> str:
+    return quoted[1] if (quoted := _QUOTED.fullmatch(text)) else text
+
+
+def _bare(text: str) -> str:
+    # Escaped first, or a tag that the text is about would vanish as markup.
+    bare = plain(text.lstrip("# ").replace("<", r"\<")).replace(r"\<", "<").replace("**", "")
+    return _unquoted(bare[label.end() :] if (label := _LABEL.match(bare)) else bare).strip()
+
+
+def _json_strings(text: str) -> list[str]:
+    """The strings in a reply that came as JSON, though none was asked for."""
+
+    def strings(value: object) -> list[str]:
+        if isinstance(value, dict | list):
+            members = value.values() if isinstance(value, dict) else value
+            return [text for member in members for text in strings(member)]
+        return [value] if isinstance(value, str) else []
+
+    try:
+        return strings(json.loads(text))
+    except ValueError:
+        return []

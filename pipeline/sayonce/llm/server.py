@@ -1,0 +1,172 @@
+"""A model behind any OpenAI-compatible server, with the quirks that such servers have."""
+
+import json
+import os
+import re
+from typing import Any
+
+import openai
+
+from sayonce.errors import SayonceError
+from sayonce.llm.backend import Reply, Request, TransientError, estimate_tokens, without_credentials
+from sayonce.settings import Settings
+
+_DEFAULT_CONTEXT_TOKENS = 32_000
+_REASONING_TOKENS = 8000
+_SIZE_IN_NAME = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([bm])(?![a-z])", re.IGNORECASE)
+_SMALL_BILLIONS = 4
+_CONTEXT_FIX = "Raise the server's context size, or set context_tokens to what it has."
+
+
+def looks_small(model: str) -> bool:
+    """Whether a name such as llama3.2:1b states a small size. "1m" is a context, not a size."""
+    return any(
+        float(size) <= _SMALL_BILLIONS if unit in "bB" else float(size) >= 100
+        for size, unit in _SIZE_IN_NAME.findall(model)
+    )
+
+
+class ServerBackend:
+    def __init__(self, model: str, settings: Settings, base_url: str | None = None) -> None:
+        self.name = model
+        self.small = looks_small(model)
+        self.context_tokens = settings.context_tokens or _DEFAULT_CONTEXT_TOKENS
+        self._timeout = settings.timeout
+        self._key = os.environ.get("OPENAI_API_KEY", "").strip()
+        base_url = os.environ.get("OPENAI_BASE_URL") or base_url
+        if not (self._key or base_url):
+            raise SayonceError(
+                f"The model {model} needs a server. Set OPENAI_API_KEY for OpenAI, "
+                "or OPENAI_BASE_URL for any other."
+            )
+        if base_url and not re.fullmatch(r"https?://[^\s/]+?(:\d+)?(/\S*)?", base_url):
+            raise SayonceError("OPENAI_BASE_URL is not an http:// or https:// address; correct it.")
+        self._client = openai.AsyncOpenAI(
+            api_key=self._key or "none",  # local servers want no key, but the SDK does
+            base_url=base_url or "https://api.openai.com/v1",
+            max_retries=0,  # the gateway owns retries
+            timeout=openai.Timeout(settings.timeout, connect=5),
+        )
+        self.address = without_credentials(str(self._client.base_url))
+        self._refused: set[str] = set()
+        self._reasoning_room = 0
+
+    async def complete(self, request: Request) -> Reply:
+        while True:
+            room = self._reasoning_room
+            options = self._options(request)
+            try:
+                reply, reasoned = self._read(await self._post(request, options), request)
+            except openai.APIStatusError as error:
+                named = [name for name in options if re.search(rf"\b{name}\b", error.message)]
+                if error.status_code not in (400, 422) or not named or _overflowed(error.message):
+                    wait = error.response.headers.get("retry-after", "")
+                    raise self._failure(error.status_code, error.body, wait) from error
+                self._refused.add(named[0])
+                continue
+            if room or not (reply.cut_off and reasoned):
+                return reply
+            # Reasoning counts against the cap, and left no room for the answer.
+            self._reasoning_room = _REASONING_TOKENS
+            again = await self.complete(request)
+            return again.but(
+                input_tokens=again.input_tokens + reply.input_tokens,
+                output_tokens=again.output_tokens + reply.output_tokens,
+            )
+
+    def price(self, reply: Reply) -> float | None:
+        from genai_prices import Usage, calc_price
+
+        usage = Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+        try:
+            return float(calc_price(usage, self.name, provider_api_url=self.address).total_price)
+        except LookupError:
+            return None
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _options(self, request: Request) -> dict[str, Any]:
+        # Many servers ignore max_completion_tokens; OpenAI's reasoning models refuse max_tokens.
+        cap = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+        options = {
+            cap: request.max_tokens + self._reasoning_room,
+            "temperature": request.temperature,
+            "seed": request.seed,
+        }
+        return {name: value for name, value in options.items() if name not in self._refused}
+
+    async def _post(self, request: Request, options: dict[str, Any]) -> str:
+        messages: Any = [message.model_dump() for message in request.messages]
+        try:
+            response = await self._client.chat.completions.with_raw_response.create(
+                model=self.name, messages=messages, **options
+            )
+        except openai.APITimeoutError as error:
+            raise TransientError(
+                f"{self.address} did not answer within {self._timeout:g} s. "
+                "Check the server, or raise SAYONCE_TIMEOUT."
+            ) from error
+        except openai.APIConnectionError as error:
+            raise TransientError(
+                f"Cannot reach {self.address}. Start the server, or correct OPENAI_BASE_URL."
+            ) from error
+        return str(response.text)
+
+    def _read(self, body: str, request: Request) -> tuple[Reply, bool]:
+        """The reply in a 200 response, and whether reasoning came before it."""
+        try:
+            data = json.loads(body)
+            if (error := data.get("error")) and not data.get("choices"):
+                code = str(error.get("code")) if isinstance(error, dict) else ""
+                raise self._failure(int(code) if code.isdigit() else 503, error)
+            choice = data["choices"][0]
+            message = choice["message"]
+            content = message.get("content") or ""
+            answer = content.rpartition("</think>")[2].partition("<think>")[0]
+            usage = data.get("usage") or {}
+            thought = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise TransientError(
+                f"{self.address} did not answer with a chat completion. "
+                "Check that OPENAI_BASE_URL is the API's address, which usually ends in /v1."
+            ) from error
+        if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
+            raise SayonceError(f"{self.name} declined the request. Reword the brief.")
+        prompt = " ".join(message.content for message in request.messages)
+        self._refuse_truncation(prompt, usage.get("prompt_tokens") or 0)
+        reply = Reply(
+            text=answer.strip(),
+            cut_off=choice.get("finish_reason") == "length",
+            input_tokens=usage.get("prompt_tokens") or estimate_tokens(prompt),
+            output_tokens=usage.get("completion_tokens") or estimate_tokens(content),
+        )
+        shown = message.get("reasoning") or message.get("reasoning_content") or answer != content
+        return reply, bool(thought or shown or not reply.text)
+
+    def _refuse_truncation(self, prompt: str, tokens_read: int) -> None:
+        # No tokenizer gives fewer tokens than words. A tiny count is a placeholder, not a context.
+        if 200 <= tokens_read < (words := len(prompt.split())):
+            raise SayonceError(
+                f"{self.address} cut a prompt of {words} words to {tokens_read} tokens. "
+                + _CONTEXT_FIX
+            )
+
+    def _failure(self, status: int, body: object, wait: str = "") -> SayonceError:
+        said = str(body.get("message", body) if isinstance(body, dict) else body or "")
+        said = " ".join((said.replace(self._key, "[key]") if self._key else said).split())
+        cause = f"{self.address} answered {status} ({said[:200]})."
+        if status in (401, 403):
+            return SayonceError(f"{self.address} refused the key ({status}). Check OPENAI_API_KEY.")
+        if status == 404:
+            return SayonceError(f"{cause} Check the model's name, {self.name}, and the address.")
+        if "insufficient_quota" in str(body):
+            return SayonceError(f"{cause} Add credit to the account.")
+        if status in (408, 409, 429) or status >= 500:
+            seconds = float(wait) if wait.replace(".", "", 1).isdigit() else None
+            return TransientError(f"{cause} Try later, or lower SAYONCE_CONCURRENCY.", seconds)
+        return SayonceError(f"{cause} {_CONTEXT_FIX if _overflowed(said) else 'Check the model.'}")
+
+
+def _overflowed(message: str) -> bool:
+    return bool(re.search(r"context[ _](length|size|window)", message, re.IGNORECASE))

@@ -1,0 +1,166 @@
+"""Proposes angles and outlines, and checks them in code."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from sayonce.domain.plan import body_words
+from sayonce.llm.desk import Desk
+from sayonce.llm.gateway import Shape
+from sayonce.llm.replies import read_line, read_list
+from sayonce.llm.together import together
+from sayonce.planning.search import Draft, Path
+from sayonce.text.coverage import strays_into
+from sayonce.text.tells import CLOSING_HEADING
+from sayonce.text.words import capitalised, count_words, share_mentioned
+
+_SAME_ANGLE = 0.95
+_SAME_HEADING = 0.55  # with the topic taken out
+_MOST_HEADING_WORDS = 14
+_EMPTY_HEADING = re.compile(
+    r"^(?:an? )?(?:introduc|overview|einleitung|einführung)|\b(?:faqs?|frequently asked|resources"
+    r"|references|further reading|case stud|success stories|testimonials)",
+    re.IGNORECASE,
+)
+
+
+def section_count(words: int) -> int:
+    """About 290 words each, until there are so many that sections grow instead."""
+    ideal = ceil(body_words(words) / 290)
+    return max(2, ideal if ideal <= 10 else min(20, 10 + (ideal - 10) // 4))
+
+
+@dataclass(frozen=True)
+class Outliner:
+    desk: Desk
+    questions: Sequence[str]
+    samples: int
+
+    async def propose(self, path: Path) -> list[Draft]:
+        return await (self._outlines(path) if path else self._angles())
+
+    async def _angles(self) -> list[Draft]:
+        desk = self.desk
+        angles = await together(
+            desk.gateway.ask(
+                "plan/angle",
+                desk.system("planner"),
+                desk.gateway.user("angle", questions=self.questions),
+                shape=Shape(desk.tokens(45), temperature=0.9, stop=("\n",), enough_words=8),
+                read=read_line,
+                sample=sample,
+            )
+            for sample in range(self.samples)
+        )
+        drafts: list[Draft] = []
+        for number, angle in enumerate(angles):
+            fault = ""
+            if number and desk.embedder.closest(angle, angles[:number]) >= _SAME_ANGLE:
+                fault = "repeats another angle"
+            score = desk.embedder.similarities([angle], self.questions).mean()
+            drafts.append(
+                {"kind": "angle", "lines": [angle], "score": _unit(score), "fault": fault}
+            )
+        return drafts
+
+    async def _outlines(self, path: Path) -> list[Draft]:
+        desk = self.desk
+        wanted = section_count(desk.brief.words)
+        asked = wanted + 3 * desk.gateway.small  # a small model wastes some on repeats
+        samples = await together(
+            desk.gateway.ask(
+                f"plan/outline/{path[0].id}",
+                desk.system("planner"),
+                desk.gateway.user(
+                    "outline", angle=path[0].lines[0], questions=self.questions, count=asked
+                ),
+                shape=desk.list_shape(asked, 10),
+                read=read_list,
+                sample=sample,
+            )
+            for sample in range(self.samples)
+        )
+        outlines = [self._assemble(sample, samples, wanted) for sample in samples]
+        enough = max(2, min(wanted, max(map(len, outlines))) - 1)
+        drafts: list[Draft] = []
+        for number, headings in enumerate(outlines):
+            fault = ""
+            if len(headings) < enough:
+                fault = f"has {len(headings)} distinct sections, and needs {enough}"
+            elif headings in outlines[:number]:
+                fault = "repeats another outline"
+            score = self._score(headings, wanted)
+            drafts.append({"kind": "outline", "lines": headings, "score": score, "fault": fault})
+        return drafts
+
+    def _assemble(self, sample: list[str], siblings: list[list[str]], wanted: int) -> list[str]:
+        """The sample's distinct headings, with any shortfall made up from its siblings."""
+        # Each heading keeps its relative place in its own list, which is the reader's order.
+        places: dict[str, float] = {}
+        for headings in (sample, *siblings):
+            for index, heading in enumerate(map(_tidied, headings)):
+                if self._usable(heading):
+                    places.setdefault(heading, (index + 0.5) / len(headings))
+        kept: list[str] = []
+        for subject in self.desk.brief.must_cover[:wanted]:
+            owner, place = self._heading_for(subject, places)
+            if owner not in kept:
+                kept.append(owner)
+                places[owner] = place
+        for heading in places:
+            if len(kept) < wanted and not self._overlaps(heading, kept):
+                kept.append(heading)
+        return sorted(kept, key=places.__getitem__)
+
+    def _heading_for(self, subject: str, places: dict[str, float]) -> tuple[str, float]:
+        """The heading that can own a must_cover item; failing one, the item itself."""
+        headings = list(places)
+        if not headings:
+            return _tidied(subject), 0.5
+        closeness = self.desk.embedder.similarities([subject], headings)[0]
+        # A small model covers only what a heading spells out.
+        for heading, similarity in zip(headings, closeness, strict=True):
+            if share_mentioned(subject, heading) >= 0.75 or (
+                similarity == closeness.max() >= 0.3 and not self._needs_spelling_out
+            ):
+                return heading, places[heading]
+        return _tidied(subject), places[headings[int(closeness.argmax())]]
+
+    @property
+    def _needs_spelling_out(self) -> bool:
+        return self.desk.gateway.small and self.desk.embedder.is_english
+
+    def _usable(self, heading: str) -> bool:
+        return (
+            0 < count_words(heading) <= _MOST_HEADING_WORDS
+            and not (_EMPTY_HEADING.search(heading) or CLOSING_HEADING.search(heading))
+            and not strays_into(self.desk.brief.avoid, heading, self.desk.embedder)
+        )
+
+    def _overlaps(self, heading: str, others: Sequence[str]) -> bool:
+        if heading.casefold() in map(str.casefold, others):
+            return True
+        overlap = self.desk.embedder.similarities_within(self.desk.brief.topic, [heading], others)
+        # A capable model's look-alike headings ("Setting up X", "Setting up Y") are deliberate.
+        return bool(overlap.max(initial=0) >= (_SAME_HEADING if self.desk.gateway.small else 0.85))
+
+    def _score(self, headings: list[str], wanted: int) -> float:
+        """High for an outline of full length that answers the questions with unlike sections."""
+        if len(headings) < 2:
+            return 0
+        embedder, topic = self.desk.embedder, self.desk.brief.topic
+        answered = embedder.similarities(self.questions, headings).max(axis=1).mean()
+        overlap = np.tril(embedder.similarities_within(topic, headings, headings), -1)
+        return _unit((answered + 1 - overlap.max(axis=1).mean()) / 2 * len(headings) / wanted)
+
+
+def _tidied(heading: str) -> str:
+    heading = re.sub(r"^(?:section|step|part|chapter) \d+\W+", "", heading, flags=re.IGNORECASE)
+    return capitalised(heading.strip().rstrip(".:"))
+
+
+def _unit(score: float) -> float:
+    return round(min(1, max(0, float(score))), 3)

@@ -1,0 +1,66 @@
+"""Brief, then the reader's questions, then angle, outline and points."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from sayonce.domain.plan import Plan, body_words
+from sayonce.llm.desk import Desk
+from sayonce.llm.gateway import UnusableReplyError
+from sayonce.llm.replies import read_list
+from sayonce.planning.allocation import allocate
+from sayonce.planning.outlines import Outliner
+from sayonce.planning.search import Tree, search
+from sayonce.planning.voting import by_votes
+from sayonce.settings import Effort
+
+_QUESTIONS = 6
+
+
+@dataclass(frozen=True)
+class Breadth:
+    samples: int
+    """Angles, and outlines for each angle that is kept."""
+    width: int
+    """Angles kept."""
+    votes: int
+    point_samples: int
+
+
+BREADTH: dict[Effort, Breadth] = {
+    "quick": Breadth(samples=2, width=1, votes=2, point_samples=1),
+    "standard": Breadth(samples=3, width=1, votes=3, point_samples=2),
+    "thorough": Breadth(samples=5, width=2, votes=5, point_samples=3),
+}
+
+
+async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
+    questions = await desk.gateway.ask(
+        "plan/questions",
+        desk.system("planner"),
+        desk.gateway.user("questions", count=_QUESTIONS),
+        shape=desk.list_shape(_QUESTIONS, 20, temperature=0.6),
+        read=read_list,
+    )
+    tree = Tree()
+    outline = await search(
+        tree,
+        (),
+        depth=2,
+        width=breadth.width,
+        propose=Outliner(desk, questions, breadth.samples).propose,
+        rank=partial(by_votes, desk, tree, breadth.votes),
+    )
+    if outline is None:
+        raise UnusableReplyError(
+            "The model proposed no outline with two distinct sections. "
+            "Give the brief more detail, or use another model."
+        )
+    sections = await allocate(desk, tree, outline, breadth.point_samples)
+    if not sections:
+        raise UnusableReplyError("The model proposed no points. Try again, or use another model.")
+    return Plan(
+        angle=outline[0].lines[0],
+        sections=tuple(sections),
+        questions=tuple(questions),
+        tree=tuple(tree.thoughts),
+    ).fitted_to(body_words(desk.brief.words))

@@ -1,0 +1,168 @@
+"""The order of the stages, written once for the command line and for Prefect."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol, TypeVar
+
+from sayonce.domain.article import Article
+from sayonce.domain.finding import Edit, Finding
+from sayonce.domain.job import Job
+from sayonce.domain.plan import Plan, body_words
+from sayonce.domain.record import Record
+from sayonce.drafting.frame import Frame, write_frame
+from sayonce.drafting.sections import SectionWriter
+from sayonce.editing.checks import switched_on
+from sayonce.editing.loop import Editor
+from sayonce.editing.subject import Subject
+from sayonce.errors import SayonceError
+from sayonce.figures.cover import draw_cover
+from sayonce.llm.desk import Desk
+from sayonce.llm.together import together
+from sayonce.planning.planner import BREADTH, make_plan
+from sayonce.rendering.bundle import Bundle
+from sayonce.settings import Settings
+from sayonce.store.jobs import Jobs
+from sayonce.templating import Templates
+from sayonce.text.document import Document
+from sayonce.text.words import escaped
+from sayonce.workspace import account, open_desk, with_settings
+
+T = TypeVar("T")
+
+
+class Step(Protocol):
+    """Wraps each stage and section: a progress row on the command line, a task in a flow."""
+
+    async def __call__(self, name: str, work: Callable[[], Awaitable[T]]) -> T: ...
+
+
+async def directly(name: str, work: Callable[[], Awaitable[T]]) -> T:
+    return await work()
+
+
+async def run_job(
+    jobs: Jobs, job_id: str, settings: Settings, step: Step = directly, plan_only: bool = False
+) -> Record:
+    """Write the job's article. To resume is to call this again: the journal has the rest."""
+    with jobs.holding(job_id):
+        job = jobs.get(job_id)
+        if job.written and job.record:
+            return job.record
+        job = jobs.save(with_settings(job, settings).but(status="running", error=""))
+        run = _Run(jobs, job, settings, step, Bundle(job.folder, Templates(settings.templates)))
+        try:
+            async with open_desk(jobs, job, settings) as desk:
+                return await run.write(desk, plan_only)
+        except asyncio.CancelledError:
+            run.close(job.but(status="interrupted"))
+            raise
+        except SayonceError as error:
+            run.close(job.but(status="failed", error=str(error)))
+            raise
+
+
+@dataclass
+class _Run:
+    jobs: Jobs
+    job: Job
+    settings: Settings
+    step: Step
+    bundle: Bundle
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    async def write(self, desk: Desk, plan_only: bool) -> Record:
+        plan = await self.stage("plan", partial(self.plan, desk))
+        if plan_only:
+            return self.close(self.job.but(status="planned"))
+        writer = SectionWriter(desk, plan)
+        body = await self.stage("draft", partial(self.draft, writer, plan))
+        frame = await self.stage("frame", partial(write_frame, desk, self.parse(body)))
+        edit = await self.stage("edit", partial(self.edit, desk, writer, plan, frame, body))
+        await self.stage("render", partial(self.render, frame, edit))
+
+        job = self.job.but(
+            status="needs-review" if edit.needs_review else "finished", title=frame.title
+        )
+        record = self.account(job).but(
+            words=self.parse(edit.markdown).words, findings=self.as_saved(edit)
+        )
+        calls = self.jobs.journal(job.id).calls()
+        self.bundle.save_report(record, plan, edit.but(open_findings=record.findings), calls)
+        return self.close(job, record)
+
+    async def plan(self, desk: Desk) -> Plan:
+        if (plan := self.bundle.read_plan()) is None:
+            plan = await make_plan(desk, BREADTH[self.settings.effort])
+            self.bundle.save_plan(plan)
+        return plan.fitted_to(body_words(desk.brief.words))
+
+    async def draft(self, writer: SectionWriter, plan: Plan) -> str:
+        texts = await together(
+            self.step(f"section {number}: {heading}", partial(writer.write, number))
+            for number, heading in enumerate(plan.headings, 1)
+        )
+        return "".join(map(_section, plan.headings, texts))
+
+    async def edit(
+        self, desk: Desk, writer: SectionWriter, plan: Plan, frame: Frame, body: str
+    ) -> Edit:
+        closing = _section(frame.closing_heading, frame.conclusion)
+        subject = Subject(
+            self.parse(f"{frame.introduction}\n\n{body}{closing}"),
+            desk.embedder,
+            desk.style,
+            desk.voice,
+            frame.title,
+            frame.description,
+            self.job.brief.keywords,
+            self.job.brief,
+            plan,
+        )
+        editor = Editor(desk.gateway, subject, switched_on(self.settings.checks), writer.extend)
+        return await editor.edit(self.settings.edit_rounds)
+
+    async def render(self, frame: Frame, edit: Edit) -> None:
+        brief = self.job.brief
+        cover, pixels = draw_cover(frame.title, brief.language)
+        article = Article(
+            title=frame.title,
+            description=frame.description,
+            slug=self.job.folder.name,
+            date=self.job.date,
+            language=brief.language,
+            keywords=brief.keywords,
+            cover=cover,
+            body=edit.markdown,
+        )
+        self.bundle.save_article(article, pixels)
+
+    async def stage(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
+        started = time.monotonic()
+        try:
+            return await self.step(name, work)
+        finally:
+            self.seconds[name] = time.monotonic() - started
+
+    def as_saved(self, edit: Edit) -> tuple[Finding, ...]:
+        """The open findings, with their lines as they are in index.md."""
+        shift = self.bundle.read_markdown().strip().count("\n") - edit.markdown.strip().count("\n")
+        return tuple(finding.but(line=finding.line + shift) for finding in edit.open_findings)
+
+    def parse(self, markdown: str) -> Document:
+        return Document.parse(markdown, self.job.brief.language, section_level=2)
+
+    def account(self, job: Job) -> Record:
+        return account(job, self.settings, self.jobs.journal(job.id).calls(), self.seconds)
+
+    def close(self, job: Job, record: Record | None = None) -> Record:
+        record = record or self.account(job)
+        self.bundle.save_record(record)
+        self.jobs.save(job.but(record=record))
+        return record
+
+
+def _section(heading: str, text: str) -> str:
+    return f"## {escaped(heading)}\n\n{text}\n\n"

@@ -1,0 +1,100 @@
+"""Fetches a checkpoint, and converts it once into the cache."""
+
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from sayonce.errors import SayonceError
+
+log = logging.getLogger(__name__)
+
+GRAPH = "openvino_model.xml"
+_FORMAT = 1  # raise it when a graph changes, so that cached conversions are redone
+_DESCRIPTIONS = ("config.json", "generation_config.json", "tokenizer*.json", "chat_template.jinja")
+
+
+class Checkpoint:
+    """A folder of safetensors weights and their config."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16)
+        from safetensors import safe_open
+
+        self.name = name
+        self._open: Any = safe_open
+        self._files: dict[str, Path] = {}
+        for file in folder.glob("model*.safetensors"):
+            with self._open(file, "np") as tensors:
+                self._files |= dict.fromkeys(tensors.keys(), file)
+        if not self._files or not (folder / "tokenizer.json").exists():
+            raise SayonceError(f"{name} lacks model.safetensors or tokenizer.json; name another.")
+        self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+
+    def __contains__(self, tensor: str) -> bool:
+        return tensor in self._files
+
+    def __getitem__(self, tensor: str) -> NDArray[np.float32]:
+        # Opened for each tensor, so that the mapped file never sits in memory whole.
+        with self._open(self._files[tensor], "np") as tensors:
+            return np.asarray(tensors.get_tensor(tensor), dtype=np.float32)
+
+
+def converted_folder(name: str, cache: Path) -> Path:
+    """Where the conversion of a hub name or folder belongs. It exists only once complete."""
+    source = Path(name).expanduser()
+    identity: list[object] = [_FORMAT, name]
+    if source.is_dir():
+        identity = [_FORMAT, source.resolve()]
+        identity += sorted((file.name, file.stat().st_mtime_ns) for file in source.iterdir())
+    return cache / f"{source.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
+
+
+def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
+    """The folder of the graph that `build` makes from the named checkpoint."""
+    target = converted_folder(name, cache)
+    if target.exists():
+        return target
+    import openvino
+
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / f"{target.name}.lock"):
+        if target.exists():
+            return target
+        source = _fetch(name)
+        log.info("Converting %s for this machine; this happens once.", name)
+        partial = cache / f"{target.name}.partial"
+        graph = build(Checkpoint(name, source))
+        openvino.save_model(graph, partial / GRAPH, compress_to_fp16=False)
+        for pattern in _DESCRIPTIONS:
+            for file in source.glob(pattern):
+                shutil.copyfile(file, partial / file.name)
+        partial.rename(target)
+    return target
+
+
+def _fetch(name: str) -> Path:
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    log.info("Downloading %s from Hugging Face; this happens once.", name)
+    try:
+        with disable_progress_bars():
+            return Path(
+                snapshot_download(name, allow_patterns=["model*.safetensors", *_DESCRIPTIONS])
+            )
+    except Exception as error:  # the hub client lets its HTTP library's errors through
+        cause = str(error).strip().partition("\n")[0]
+        raise SayonceError(
+            f"{name} is not a folder, and could not be downloaded from Hugging Face ({cause}). "
+            "Check the name and the connection."
+        ) from error

@@ -1,0 +1,44 @@
+"""A BERT sentence-transformer as an OpenVINO graph.
+
+It has no attention mask: callers batch sentences of one length, and pay for no padding.
+"""
+
+import numpy as np
+import openvino
+from openvino import opset13 as op
+
+from sayonce.runtime.checkpoint import Checkpoint
+from sayonce.runtime.layers import Node, graph_input, join_heads, split_heads
+
+
+def build_encoder(weights: Checkpoint) -> Node:
+    heads = weights.config["num_attention_heads"]
+    width = weights.config["hidden_size"] // heads
+
+    def linear(x: Node, name: str) -> Node:
+        return op.add(op.matmul(x, weights[f"{name}.weight"], False, True), weights[f"{name}.bias"])
+
+    def norm(x: Node, name: str) -> Node:
+        x = op.mvn(x, np.array([-1]), True, weights.config["layer_norm_eps"], "inside_sqrt")
+        scaled = op.multiply(x, weights[f"{name}.LayerNorm.weight"])
+        return op.add(scaled, weights[f"{name}.LayerNorm.bias"])
+
+    tokens = graph_input("input_ids", [-1, -1])
+    positions = graph_input("position_ids", [1, -1])
+    x = op.add(
+        op.gather(weights["embeddings.word_embeddings.weight"], tokens, 0),
+        op.gather(weights["embeddings.position_embeddings.weight"], positions, 0),
+    )
+    x = norm(op.add(x, weights["embeddings.token_type_embeddings.weight"][0]), "embeddings")
+    for index in range(weights.config["num_hidden_layers"]):
+        layer = f"encoder.layer.{index}"
+        query, key, value = (
+            split_heads(linear(x, f"{layer}.attention.self.{part}"), heads, width)
+            for part in ("query", "key", "value")
+        )
+        attended = join_heads(op.scaled_dot_product_attention(query, key, value), heads, width)
+        mixer = f"{layer}.attention.output"
+        x = norm(op.add(x, linear(attended, f"{mixer}.dense")), mixer)
+        hidden = op.gelu(linear(x, f"{layer}.intermediate.dense"), "erf")
+        x = norm(op.add(x, linear(hidden, f"{layer}.output.dense")), f"{layer}.output")
+    return openvino.Model([op.reduce_mean(x, [1], False)], [tokens, positions])

@@ -1,0 +1,105 @@
+"""Settings, from flags, then SAYONCE_* variables, then sayonce.toml in the working folder."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+    TomlConfigSettingsSource,
+)
+
+from sayonce.domain.value import Value
+from sayonce.errors import SayonceError, explain, unknown_name
+
+Effort = Literal["quick", "standard", "thorough"]
+
+
+class HouseStyle(Value):
+    banned: tuple[str, ...] = ()
+    preferred: dict[str, str] = Field(default_factory=dict)
+    """From the term to avoid to the term to use."""
+    heading_case: Literal["sentence", "title"] | None = None
+    voice_samples: tuple[Path, ...] = ()
+    """Markdown posts that sound the way new ones should."""
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SAYONCE_", env_ignore_empty=True, toml_file="sayonce.toml", frozen=True
+    )
+
+    model: str | None = None
+    local_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    small_model: bool | None = None
+    context_tokens: int | None = Field(None, ge=2048)
+    concurrency: int = Field(24, ge=1)
+    timeout: float = Field(180, gt=0)
+    effort: Effort = "standard"
+    edit_rounds: int = Field(5, ge=0, le=20)
+    checks: dict[str, bool] = Field(default_factory=dict)
+    style: HouseStyle = HouseStyle()
+    out: Path = Path("outputs")
+    templates: Path | None = None
+    home: Path = user_data_path("sayonce")
+    cache: Path = user_cache_path("sayonce")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_settings(cls, values: dict[str, Any]) -> dict[str, Any]:
+        for name in values:
+            if name not in cls.model_fields:
+                raise ValueError(unknown_name("setting", name, cls.model_fields))
+        return values
+
+    @field_validator("out", "home", "cache", "templates")
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    @field_validator("local_model")
+    @classmethod
+    def _anchor_folder(cls, name: str) -> str:
+        """So that a job can be resumed from another working folder."""
+        folder = Path(name).expanduser()
+        return str(folder.resolve()) if folder.is_dir() else name
+
+    @field_validator("templates")
+    @classmethod
+    def _require_folder(cls, folder: Path | None) -> Path | None:
+        if folder and not folder.is_dir():
+            raise ValueError(f"{folder} is not a folder")
+        return folder
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Read the settings. A flag that was not given is None."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    if "local_model" in given:
+        # Asking for a local model must not spend money on one named in the environment.
+        given.setdefault("model", None)
+    try:
+        return Settings(**given)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SayonceError(f"sayonce.toml is not valid UTF-8 TOML: {error}") from error
+    except (ValidationError, SettingsError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else error
+        raise SayonceError(
+            f"Bad setting in the flags, SAYONCE_* variables or sayonce.toml: {cause}"
+        ) from error
