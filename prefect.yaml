@@ -9,3 +9,6 @@ deployments:
     entrypoint: sayonce_flows.write.write_article
     work_pool:
       name: sayonce
+      job_variables:
+        # The folder you deploy from, for sayonce.toml and outputs/. A worker's own is temporary.
+        working_dir: "{{ $PWD }}"

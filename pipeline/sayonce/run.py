@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol, TypeVar
 
-from sayonce.domain.article import Article
-from sayonce.domain.finding import Edit, Finding
+from sayonce.domain.article import Article, Picture
+from sayonce.domain.finding import Edit
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan, body_words
 from sayonce.domain.record import Record
@@ -23,6 +23,7 @@ from sayonce.llm.desk import Desk
 from sayonce.llm.together import together
 from sayonce.planning.planner import BREADTH, make_plan
 from sayonce.rendering.bundle import Bundle
+from sayonce.rendering.post import read_post, write_post
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce.templating import Templates
@@ -80,17 +81,16 @@ class _Run:
         writer = SectionWriter(desk, plan)
         body = await self.stage("draft", partial(self.draft, writer, plan))
         frame = await self.stage("frame", partial(write_frame, desk, self.parse(body)))
-        edit = await self.stage("edit", partial(self.edit, desk, writer, plan, frame, body))
-        await self.stage("render", partial(self.render, frame, edit))
+        cover, pixels = await self.stage("cover", partial(self.cover, frame))
+        article = self.assemble(frame, body, cover)
+        edit = await self.stage("edit", partial(self.edit, desk, writer, plan, article))
+        await self.stage("render", partial(self.render, edit, pixels))
 
-        job = self.job.but(
-            status="needs-review" if edit.needs_review else "finished", title=frame.title
-        )
-        record = self.account(job).but(
-            words=self.parse(edit.markdown).words, findings=self.as_saved(edit)
-        )
-        calls = self.jobs.journal(job.id).calls()
-        self.bundle.save_report(record, plan, edit.but(open_findings=record.findings), calls)
+        status = "needs-review" if edit.needs_review else "finished"
+        job = self.job.but(status=status, title=frame.title)
+        words = self.parse(edit.markdown).words
+        record = self.account(job).but(words=words, findings=edit.open_findings)
+        self.bundle.save_report(record, plan, edit, self.jobs.journal(job.id).calls())
         return self.close(job, record)
 
     async def plan(self, desk: Desk) -> Plan:
@@ -106,38 +106,39 @@ class _Run:
         )
         return "".join(map(_section, plan.headings, texts))
 
-    async def edit(
-        self, desk: Desk, writer: SectionWriter, plan: Plan, frame: Frame, body: str
-    ) -> Edit:
+    async def cover(self, frame: Frame) -> tuple[Picture, bytes]:
+        return draw_cover(frame.title, self.job.brief.language)
+
+    def assemble(self, frame: Frame, body: str, cover: Picture) -> Article:
         closing = _section(frame.closing_heading, frame.conclusion)
+        return Article(
+            title=frame.title,
+            description=frame.description,
+            slug=self.job.folder.name,
+            date=self.job.date,
+            language=self.job.brief.language,
+            keywords=self.job.brief.keywords,
+            cover=cover,
+            body=f"{frame.introduction}\n\n{body}{closing}",
+        )
+
+    async def edit(self, desk: Desk, writer: SectionWriter, plan: Plan, article: Article) -> Edit:
         subject = Subject(
-            self.parse(f"{frame.introduction}\n\n{body}{closing}"),
+            self.parse(write_post(article)),  # whole, so that findings have index.md's lines
             desk.embedder,
             desk.style,
             desk.voice,
-            frame.title,
-            frame.description,
-            self.job.brief.keywords,
+            article.title,
+            article.description,
+            article.keywords,
             self.job.brief,
             plan,
         )
         editor = Editor(desk.gateway, subject, switched_on(self.settings.checks), writer.extend)
         return await editor.edit(self.settings.edit_rounds)
 
-    async def render(self, frame: Frame, edit: Edit) -> None:
-        brief = self.job.brief
-        cover, pixels = draw_cover(frame.title, brief.language)
-        article = Article(
-            title=frame.title,
-            description=frame.description,
-            slug=self.job.folder.name,
-            date=self.job.date,
-            language=brief.language,
-            keywords=brief.keywords,
-            cover=cover,
-            body=edit.markdown,
-        )
-        self.bundle.save_article(article, pixels)
+    async def render(self, edit: Edit, cover: bytes) -> None:
+        self.bundle.save_article(read_post(edit.markdown, self.bundle.post), cover)
 
     async def stage(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
         started = time.monotonic()
@@ -145,11 +146,6 @@ class _Run:
             return await self.step(name, work)
         finally:
             self.seconds[name] = time.monotonic() - started
-
-    def as_saved(self, edit: Edit) -> tuple[Finding, ...]:
-        """The open findings, with their lines as they are in index.md."""
-        shift = self.bundle.read_markdown().strip().count("\n") - edit.markdown.strip().count("\n")
-        return tuple(finding.but(line=finding.line + shift) for finding in edit.open_findings)
 
     def parse(self, markdown: str) -> Document:
         return Document.parse(markdown, self.job.brief.language, section_level=2)

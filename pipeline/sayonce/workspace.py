@@ -12,6 +12,7 @@ from sayonce.domain.brief import Brief
 from sayonce.domain.job import Job
 from sayonce.domain.record import Call, Record, Usage
 from sayonce.editing.checks import switched_on
+from sayonce.errors import SayonceError
 from sayonce.llm.connect import connect, model_name, server_address
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Gateway
@@ -52,6 +53,10 @@ def reopen_job(job_id: str, **flags: str | None) -> tuple[Jobs, Job, Settings]:
     settings = load_settings(**flags)
     jobs = Jobs(settings.home)
     job = jobs.get(job_id)
+    if (owner := jobs.owner_of(job.folder)) != job.id:
+        raise SayonceError(
+            f"{job.folder} was removed, and now holds the article {owner}. Write this one anew."
+        )
     # Changing the context size is the cure for some failures.
     changed = {"context_tokens"} & settings.model_fields_set
     if any(flags.values()):

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import io
 import logging
 import sys
 
@@ -26,8 +27,10 @@ app.command()(doctor.doctor)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would take only its code page
     log = logging.getLogger("sayonce")
-    log.addHandler(MessageHandler())
+    log.handlers = [MessageHandler()]
     log.setLevel(logging.INFO)
     try:
         app()

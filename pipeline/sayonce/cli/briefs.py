@@ -11,6 +11,8 @@ from sayonce.domain.brief import MAX_BRIEF_BYTES, Brief
 from sayonce.errors import SayonceError, explain
 from sayonce.text.files import read_text, read_yaml, split_front_matter
 
+_FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
+
 
 def load_brief(file: Path | None, **flags: Any) -> Brief:
     """Flags override the file's fields."""
@@ -25,7 +27,7 @@ def load_brief(file: Path | None, **flags: Any) -> Brief:
 
 
 def _read_fields(file: Path) -> dict[str, Any]:
-    text = read_text(file, MAX_BRIEF_BYTES)
+    text = _as_typed(read_text(file, MAX_BRIEF_BYTES))
     body = ""
     match file.suffix.lower():
         case ".md" | ".markdown":
@@ -47,9 +49,15 @@ def _read_fields(file: Path) -> dict[str, Any]:
         if value not in (None, "", "~", "null") or name == "topic":
             fields[name] = [_item(item) for item in value] if isinstance(value, list) else value
     if body.strip():
-        notes = [str(fields.get("notes", "")), "\n".join(body.splitlines())]
+        notes = [str(fields.get("notes", "")), body]
         fields["notes"] = "\n\n".join(notes).strip()
     return fields
+
+
+def _as_typed(text: str) -> str:
+    """Without what editors, web pages and chats add: line endings, odd spaces, a code fence."""
+    text = "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text.replace("\xa0", " ")))
+    return fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def _item(item: object) -> object:

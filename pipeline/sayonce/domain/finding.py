@@ -4,7 +4,7 @@ from typing import Literal
 
 from sayonce.domain.value import Value
 
-Remedy = Literal["cut", "replace", "rewrite", "add", "subhead", "none"]
+Remedy = Literal["cut", "replace", "rewrite", "add", "subhead", "merge", "none"]
 
 
 class Finding(Value):

@@ -1,6 +1,7 @@
 """Writes body sections, and holds each to its length."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from math import ceil
 
@@ -14,6 +15,7 @@ from sayonce.llm.replies import read_prose
 from sayonce.llm.together import together
 from sayonce.text.coverage import makes_point
 from sayonce.text.document import Document
+from sayonce.text.sentences import is_whole
 
 _EXTENSIONS = 3
 _RESERVE_USED = 0.8
@@ -96,7 +98,7 @@ class SectionWriter:
         lessons: Sequence[str] = (),
     ) -> list[str]:
         gateway = self._desk.gateway
-        shape = Shape(self._desk.tokens(words + 30), 0.6, stop=("\n\n",), enough_words=words - 8)
+        shape = Shape(self._desk.tokens(words + 30), 0.6, stop=("\n\n",), enough_words=words - 6)
         fits = (
             gateway.room(self._prefix, reply_tokens=shape.max_tokens)
             > estimate_tokens(so_far) + 300
@@ -115,7 +117,8 @@ class SectionWriter:
                     so_far=so_far if fits else "",
                     lessons=lessons,
                 ),
-                shape=shape,
+                # Left to open a paragraph itself, a small model introduces the topic again.
+                shape=replace(shape, opening=point) if is_whole(point) else shape,
                 read=self._read,
                 sample=index,
             )

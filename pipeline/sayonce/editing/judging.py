@@ -37,6 +37,8 @@ async def judge_pairs(gateway: Gateway, subject: Subject) -> dict[tuple[str, str
 
 async def read_through(gateway: Gateway, subject: Subject) -> tuple[Finding, ...]:
     """One read of the whole text, in windows if it must be, that returns findings only."""
+    blocks = subject.document.blocks
+    text = "".join(block.source for block in blocks if block.kind != "front_matter")
     replies = await together(
         gateway.ask(
             "edit/joins",
@@ -45,9 +47,7 @@ async def read_through(gateway: Gateway, subject: Subject) -> tuple[Finding, ...
             read=lambda reply: reply,
             sample=number,
         )
-        for number, window in enumerate(
-            windows(subject.document.source, gateway.context_tokens - 900)
-        )
+        for number, window in enumerate(windows(text, gateway.context_tokens - 900))
     )
     found = {finding.quote: finding for reply in replies for finding in _notes(subject, reply)}
     return tuple(found.values())

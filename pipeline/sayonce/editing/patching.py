@@ -11,7 +11,7 @@ from sayonce.editing.subject import Subject
 from sayonce.llm.gateway import Gateway, Shape
 from sayonce.llm.replies import read_line, read_sentence
 from sayonce.text.sentences import leans_back
-from sayonce.text.words import capitalised, count_words
+from sayonce.text.words import capitalised, count_words, stems
 
 Extend = Callable[[str, int, str, int, str, Sequence[str]], Awaitable[str]]
 """(step, section number, its text, words wanted, point or "", lessons) -> more Markdown."""
@@ -26,6 +26,8 @@ def patch_in_code(
     """A patch that needs no model, if there is one."""
     if finding.remedy == "replace" and not lessons:
         return Patch(finding=finding, old=finding.quote, new=finding.replacement)
+    if finding.remedy == "merge" and not lessons:
+        return Patch(finding=finding, old=finding.quote, new=finding.quote)
     if finding.remedy != "cut":
         return None
     dependants = _dependants(subject, finding)
@@ -97,7 +99,8 @@ async def _subhead(gateway: Gateway, step: str, subject: Subject, finding: Findi
     )
     heading = capitalised((line or "").rstrip(".:"))
     taken = {other.text.casefold() for other in document.blocks if other.kind == "heading"}
-    usable = 0 < count_words(heading) <= 9 and heading.casefold() not in taken
+    is_new = heading.casefold() not in taken and stems(heading) - stems(part.heading)
+    usable = is_new and count_words(heading) <= 9
     lesson = "" if usable else "Give a short heading that the article does not have yet."
     return Patch(finding=finding, old="", new=f"### {heading}", lesson=lesson)
 

@@ -13,9 +13,12 @@ def apply_patches(document: Document, patches: Iterable[Patch]) -> Document:
     texts: dict[int, str] = {}
     above: dict[int, list[str]] = {}
     below: dict[int, list[str]] = {}
+    merging: set[int] = set()
     for patch in patches:
         block = document.block(patch.finding.block)
-        if patch.old:
+        if patch.finding.remedy == "merge":
+            merging.add(block.id)
+        elif patch.old:
             texts[block.id] = _spliced(texts.get(block.id, block.text), patch.old, patch.new)
         elif patch.finding.remedy == "subhead":
             above.setdefault(block.id, []).append(patch.new)
@@ -32,7 +35,9 @@ def apply_patches(document: Document, patches: Iterable[Patch]) -> Document:
         for markdown in above.get(block.id, []):
             blocks += fresh(markdown + "\n\n")
         text = texts.get(block.id, block.text)
-        if text == block.text:
+        if block.id in merging and blocks[-1].kind == "paragraph":
+            blocks[-1] = replace(blocks[-1], text=f"{blocks[-1].text} {text}", tail=block.tail)
+        elif text == block.text:
             blocks.append(block)
         elif text:
             first, *others = fresh(text + block.tail) if _is_parted(block, text) else [None]

@@ -56,7 +56,7 @@ def vetted(
 def _new_fault(patch: Patch, before: list[Finding], now: list[Finding]) -> str:
     target = patch.finding
     # The next pass cuts a weak sentence from new material, at less cost than writing it again.
-    if not patch.new or target.check == length.NAME:
+    if not patch.new or target.check == length.NAME or target.remedy == "merge":
         return ""
     for finding in now:
         if finding.check == target.check == missing_point.NAME:

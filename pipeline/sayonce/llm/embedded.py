@@ -105,6 +105,8 @@ class EmbeddedBackend:
         config = openvino_genai.GenerationConfig()
         config.max_new_tokens = job.request.max_tokens
         config.stop_token_ids = self._format.end_tokens
+        if job.request.opening and job.request.enough_words:
+            config.min_new_tokens = job.request.enough_words // 3  # or it may stop at the opening
         if job.request.temperature:
             config.do_sample = True
             config.temperature = job.request.temperature
@@ -121,6 +123,8 @@ class EmbeddedBackend:
             for output in job.handle.read().values():
                 job.tokens += output.generated_ids
         text = self._format.decode(job.tokens)
+        if job.request.opening:
+            text = job.request.opening + re.sub(r"^\s+", " ", text)
         end = _early_end(text, job.request)
         status = job.handle.get_status()
         if status == GenerationStatus.IGNORED:
@@ -132,7 +136,7 @@ class EmbeddedBackend:
         with suppress(InvalidStateError):
             job.future.set_result(
                 Reply(
-                    text=job.request.opening + text[:end],
+                    text=text[:end],
                     cut_off=end is None and len(job.tokens) >= job.request.max_tokens,
                     input_tokens=len(job.prompt),
                     output_tokens=len(job.tokens),
@@ -143,7 +147,7 @@ class EmbeddedBackend:
 
 def _early_end(text: str, request: Request) -> int | None:
     """Where the reply should end, if it has said enough."""
-    start = len(text) - len(text.lstrip())
+    start = len(request.opening) or len(text) - len(text.lstrip())
     ends = [at for stop in request.stop if (at := text.find(stop, start)) >= 0]
     if request.enough_words and text.count("```") % 2 == 0:
         ends += [

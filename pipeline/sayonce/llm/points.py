@@ -1,14 +1,21 @@
 """Asks for a section's points. Planning does, and so does drafting when a section runs short."""
 
+import re
 from collections.abc import Sequence
 
 from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
 from sayonce.llm.replies import read_list
 from sayonce.text.coverage import strays_into
-from sayonce.text.sentences import split_sentences
+from sayonce.text.sentences import leans_back, split_sentences
+from sayonce.text.words import capitalised, count_words
 
 SAME_POINT = 0.74
+_LABEL = re.compile(r"^(?:\S+ ){0,7}\S+(?::| -) (?=\S)")
+_NO_STATEMENT = re.compile(
+    r"^(?:not|discuss|explain|describe|highlight|mention|emphasi[sz]e)\b|\b(?:section|article|readers)\b",
+    re.IGNORECASE,
+)
 
 
 def paragraph_words(desk: Desk) -> int:
@@ -37,11 +44,18 @@ async def propose_points(
         read=read_list,
         sample=sample,
     )
-    return [
-        split_sentences(point, desk.brief.language)[0] if desk.gateway.small else point
-        for point in points or []
-        if not strays_into(desk.brief.avoid, point, desk.embedder)
-    ]
+    if desk.gateway.small:
+        points = list(
+            filter(None, (_as_opener(point, desk.brief.language) for point in points or []))
+        )
+    return [p for p in points or [] if not strays_into(desk.brief.avoid, p, desk.embedder)]
+
+
+def _as_opener(point: str, language: str) -> str:
+    """A small model's point opens its paragraph, so it has to be one sentence that stands alone."""
+    sentence = capitalised(split_sentences(_LABEL.sub("", point), language)[0])
+    usable = count_words(sentence) >= 6 and not leans_back(sentence)
+    return sentence if usable and not _NO_STATEMENT.search(sentence) else ""
 
 
 def fresh_points(desk: Desk, points: Sequence[str], taken: Sequence[str]) -> list[str]:

@@ -49,30 +49,20 @@ class ServerBackend:
         )
         self.address = without_credentials(str(self._client.base_url))
         self._refused: set[str] = set()
-        self._reasoning_room = 0
+        self._reasons: bool | None = None  # unknown until a reply has had room to finish
+        self._tags_reasoning = False
 
     async def complete(self, request: Request) -> Reply:
-        while True:
-            room = self._reasoning_room
-            options = self._options(request)
-            try:
-                reply, reasoned = self._read(await self._post(request, options), request)
-            except openai.APIStatusError as error:
-                named = [name for name in options if re.search(rf"\b{name}\b", error.message)]
-                if error.status_code not in (400, 422) or not named or _overflowed(error.message):
-                    wait = error.response.headers.get("retry-after", "")
-                    raise self._failure(error.status_code, error.body, wait) from error
-                self._refused.add(named[0])
-                continue
-            if room or not (reply.cut_off and reasoned):
-                return reply
-            # Reasoning counts against the cap, and left no room for the answer.
-            self._reasoning_room = _REASONING_TOKENS
-            again = await self.complete(request)
-            return again.but(
-                input_tokens=again.input_tokens + reply.input_tokens,
-                output_tokens=again.output_tokens + reply.output_tokens,
-            )
+        had_room = bool(self._reasons)
+        reply = await self._exchange(request, had_room)
+        if had_room or not reply.cut_off or self._reasons is False:
+            return reply
+        # Reasoning counts against the cap. Cut off before its closing tag, it looks like prose.
+        again = await self._exchange(request, with_room=True)
+        return again.but(
+            input_tokens=again.input_tokens + reply.input_tokens,
+            output_tokens=again.output_tokens + reply.output_tokens,
+        )
 
     def price(self, reply: Reply) -> float | None:
         from genai_prices import Usage, calc_price
@@ -86,11 +76,30 @@ class ServerBackend:
     async def close(self) -> None:
         await self._client.close()
 
-    def _options(self, request: Request) -> dict[str, Any]:
+    async def _exchange(self, request: Request, with_room: bool) -> Reply:
+        """One reply. An option that the server refuses is left out from then on."""
+        while True:
+            options = self._options(request, with_room)
+            try:
+                reply, reasoned = self._read(await self._post(request, options), request)
+            except openai.APIStatusError as error:
+                named = [name for name in options if re.search(rf"\b{name}\b", error.message)]
+                if error.status_code not in (400, 422) or not named or _overflowed(error.message):
+                    wait = error.response.headers.get("retry-after", "")
+                    raise self._failure(error.status_code, error.body, wait) from error
+                self._refused.add(named[0])
+                continue
+            if reasoned or with_room or not reply.cut_off:
+                self._reasons = self._reasons or reasoned
+            return reply
+
+    def _options(self, request: Request, with_room: bool) -> dict[str, Any]:
+        prompt_tokens = sum(estimate_tokens(message.content) + 8 for message in request.messages)
+        spare = max(0, self.context_tokens - prompt_tokens - request.max_tokens)
         # Many servers ignore max_completion_tokens; OpenAI's reasoning models refuse max_tokens.
         cap = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
         options = {
-            cap: request.max_tokens + self._reasoning_room,
+            cap: request.max_tokens + with_room * min(_REASONING_TOKENS, spare),
             "temperature": request.temperature,
             "seed": request.seed,
         }
@@ -122,7 +131,7 @@ class ServerBackend:
                 raise self._failure(int(code) if code.isdigit() else 503, error)
             choice = data["choices"][0]
             message = choice["message"]
-            content = message.get("content") or ""
+            content = (message.get("content") or "").encode(errors="ignore").decode()  # half emoji
             answer = content.rpartition("</think>")[2].partition("<think>")[0]
             usage = data.get("usage") or {}
             thought = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
@@ -135,14 +144,18 @@ class ServerBackend:
             raise SayonceError(f"{self.name} declined the request. Reword the brief.")
         prompt = " ".join(message.content for message in request.messages)
         self._refuse_truncation(prompt, usage.get("prompt_tokens") or 0)
+        cut_off = choice.get("finish_reason") == "length"
+        self._tags_reasoning |= "</think>" in content
+        if cut_off and self._tags_reasoning and "</think>" not in content:
+            answer = ""
         reply = Reply(
             text=answer.strip(),
-            cut_off=choice.get("finish_reason") == "length",
+            cut_off=cut_off,
             input_tokens=usage.get("prompt_tokens") or estimate_tokens(prompt),
             output_tokens=usage.get("completion_tokens") or estimate_tokens(content),
         )
         shown = message.get("reasoning") or message.get("reasoning_content") or answer != content
-        return reply, bool(thought or shown or not reply.text)
+        return reply, bool(thought or shown or (cut_off and not reply.text))
 
     def _refuse_truncation(self, prompt: str, tokens_read: int) -> None:
         # No tokenizer gives fewer tokens than words. A tiny count is a placeholder, not a context.

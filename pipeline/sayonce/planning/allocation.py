@@ -11,7 +11,7 @@ from sayonce.llm.points import fresh_points, paragraph_words, propose_points
 from sayonce.llm.replies import read_line
 from sayonce.llm.together import together
 from sayonce.planning.search import Draft, Path, Tree, search
-from sayonce.text.coverage import covers
+from sayonce.text.coverage import facets, names, uncovered
 from sayonce.text.words import capitalised
 
 _BELONGS_ELSEWHERE = 0.2  # how much nearer a point may be to another heading than to its own
@@ -37,30 +37,48 @@ async def allocate(desk: Desk, tree: Tree, outline: Path, samples: int) -> list[
     slots = await together(
         _open_slot(desk, outline, number, wanted, samples) for number in range(len(headings))
     )
+    # Sections that the brief demands choose their points first.
+    order = sorted(slots, key=lambda slot: not slot.covers)
 
     async def attempt(strict: bool) -> Path:
-        propose = _Allocator(desk, slots, wanted, strict).propose
+        propose = _Allocator(desk, order, wanted, strict).propose
         return await search(tree, outline, depth=len(slots), width=1, propose=propose) or ()
 
     path = await attempt(strict=True) or await attempt(strict=False)
-    chosen = [thought.lines for thought in path[len(outline) :]]
+    points = {thought.label: thought.lines for thought in path[len(outline) :]}
+    chosen = [points[heading] for heading in headings]
+    return _budgeted(desk, slots, chosen, wanted)
+
+
+def _budgeted(
+    desk: Desk, slots: Sequence[_Slot], chosen: Sequence[Sequence[str]], wanted: int
+) -> list[Section]:
+    """A section with too little of its own to say is dropped, and those with most take its words."""
     taken = list(chain(*chosen))
-    sections = []
+    supplies = []
     for slot, points in zip(slots, chosen, strict=True):
-        reserve = fresh_points(desk, slot.pool, taken)
-        taken += reserve
-        if points:
-            sections.append(
-                Section(
-                    heading=slot.heading,
-                    scope=slot.scope,
-                    points=points,
-                    reserve=tuple(reserve),
-                    covers=slot.covers,
-                    words=len(points) + len(reserve[: max(0, wanted - len(points))]),
-                )
-            )
-    return sections
+        spare = fresh_points(desk, slot.pool, taken)
+        taken += spare
+        supplies.append((slot, len(points), [*points, *spare]))
+    supplies = [supply for supply in supplies if supply[1]]
+    substantial = [s for s in supplies if s[0].covers or len(s[2]) > wanted / 2]
+    supplies = substantial if len(substantial) >= 2 else supplies
+    counts = [count for _, count, _ in supplies]
+    for _ in range(wanted * len(slots) - sum(counts)):
+        spares = [len(points) - count for (*_, points), count in zip(supplies, counts, strict=True)]
+        if max(spares, default=0):
+            counts[spares.index(max(spares))] += 1
+    return [
+        Section(
+            heading=slot.heading,
+            scope=slot.scope,
+            points=tuple(points[:count]),
+            reserve=tuple(points[count:]),
+            covers=slot.covers,
+            words=max(count, wanted - 1),
+        )
+        for (slot, _, points), count in zip(supplies, counts, strict=True)
+    ]
 
 
 async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, samples: int) -> _Slot:
@@ -91,16 +109,32 @@ async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, sample
         ]
     )
     return _Slot(
-        heading, line, owned, [_belonging(desk, points, headings, number) for points in proposals]
+        heading,
+        line,
+        owned,
+        [_belonging(desk, points, headings, number, owned) for points in proposals],
     )
 
 
-def _belonging(desk: Desk, points: list[str], headings: Sequence[str], number: int) -> list[str]:
+def _belonging(
+    desk: Desk, points: list[str], headings: Sequence[str], number: int, owned: Sequence[str]
+) -> list[str]:
+    """A small model sees one heading at a time, and wanders into the others' subjects."""
+    if not desk.gateway.small:
+        return points
     fit = desk.embedder.similarities_within(desk.brief.topic, points, headings)
+    theirs = [
+        facet
+        for item in desk.brief.must_cover
+        if item not in owned
+        for facet in facets(item)
+        if not names(facet, f"{desk.brief.topic} {headings[number]}")
+    ]
     return [
         point
         for point, row in zip(points, fit, strict=True)
-        if row.max() - row[number] < _BELONGS_ELSEWHERE or not desk.gateway.small
+        if row.max() - row[number] < _BELONGS_ELSEWHERE
+        and not any(names(facet, point) for facet in theirs)
     ]
 
 
@@ -118,19 +152,27 @@ class _Allocator:
         taken = [point for thought in earlier for point in thought.lines]
         options = [*slot.samples, list(chain(*slot.samples))]
         distinct = dict.fromkeys(
-            tuple(fresh_points(self.desk, option, taken)[: self.wanted]) for option in options
+            tuple(self._select(slot, fresh_points(self.desk, option, taken))) for option in options
         )
         return [self._value(slot, list(points), taken) for points in distinct]
 
+    def _select(self, slot: _Slot, points: list[str]) -> list[str]:
+        """One point for each thing that the section must cover, then others, in their own order."""
+        required = [
+            next((point for point in points if names(facet, point)), "")
+            for item in slot.covers
+            for facet in facets(item)
+        ]
+        ranked = list(dict.fromkeys(filter(None, [*required, *points])))
+        return sorted(ranked[: max(self.wanted, len(required))], key=points.index)
+
     def _value(self, slot: _Slot, points: list[str], taken: list[str]) -> Draft:
         embedder = self.desk.embedder
-        unowned = [item for item in slot.covers if not covers(item, points, embedder)]
+        unowned = [facet for item in slot.covers for facet in uncovered(item, points, embedder)]
         fault = ""
         if not self.strict:
             known = {point.casefold() for point in [*taken, *points]}
-            points = [
-                capitalised(item) for item in unowned if item.casefold() not in known
-            ] + points
+            points += [capitalised(facet) for facet in unowned if facet.casefold() not in known]
         elif unowned:
             fault = f"leaves {unowned[0]!r} without an owner"
         elif len(points) < max(1, self.wanted - 1):

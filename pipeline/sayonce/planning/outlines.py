@@ -15,11 +15,18 @@ from sayonce.llm.together import together
 from sayonce.planning.search import Draft, Path
 from sayonce.text.coverage import strays_into
 from sayonce.text.tells import CLOSING_HEADING
-from sayonce.text.words import capitalised, count_words, share_mentioned
+from sayonce.text.words import capitalised, count_words, share_mentioned, stems
 
 _SAME_ANGLE = 0.95
-_SAME_HEADING = 0.55  # with the topic taken out
+_SAME_HEADING = 0.5  # with the topic taken out
 _MOST_HEADING_WORDS = 14
+_VAGUE = stems(
+    """understanding basics tips tricks guide common best practices problems issues troubleshooting
+    advantages disadvantages benefits pros cons methods strategies techniques essential effective
+    successful success optimizing maximizing efficiency getting started starting begin beginners
+    step need know dealing managing using use related additional advanced other main key types
+    options importance solutions challenges mistakes avoid each"""
+)
 _EMPTY_HEADING = re.compile(
     r"^(?:an? )?(?:introduc|overview|einleitung|einführung)|\b(?:faqs?|frequently asked|resources"
     r"|references|further reading|case stud|success stories|testimonials)",
@@ -28,8 +35,8 @@ _EMPTY_HEADING = re.compile(
 
 
 def section_count(words: int) -> int:
-    """About 290 words each, until there are so many that sections grow instead."""
-    ideal = ceil(body_words(words) / 290)
+    """About 270 words each, until there are so many that sections grow instead."""
+    ideal = ceil(body_words(words) / 270)
     return max(2, ideal if ideal <= 10 else min(20, 10 + (ideal - 10) // 4))
 
 
@@ -69,7 +76,7 @@ class Outliner:
     async def _outlines(self, path: Path) -> list[Draft]:
         desk = self.desk
         wanted = section_count(desk.brief.words)
-        asked = wanted + 3 * desk.gateway.small  # a small model wastes some on repeats
+        asked = wanted + 5 * desk.gateway.small  # a small model wastes some on repeats
         samples = await together(
             desk.gateway.ask(
                 f"plan/outline/{path[0].id}",
@@ -101,36 +108,44 @@ class Outliner:
         # Each heading keeps its relative place in its own list, which is the reader's order.
         places: dict[str, float] = {}
         for headings in (sample, *siblings):
-            for index, heading in enumerate(map(_tidied, headings)):
+            for index, heading in enumerate(map(self._tidied, headings)):
                 if self._usable(heading):
                     places.setdefault(heading, (index + 0.5) / len(headings))
-        kept: list[str] = []
-        for subject in self.desk.brief.must_cover[:wanted]:
-            owner, place = self._heading_for(subject, places)
-            if owner not in kept:
-                kept.append(owner)
-                places[owner] = place
-        for heading in places:
-            if len(kept) < wanted and not self._overlaps(heading, kept):
+        owners = dict(
+            self._heading_for(subject, places) for subject in self.desk.brief.must_cover[:wanted]
+        )
+        if self._needs_spelling_out:  # the model never saw these, so the brief's order decides
+            owners = dict(zip(owners, sorted(owners.values()), strict=True))
+        own = set(map(self._tidied, sample))
+        kept = list(owners)
+        # The sample's own before its siblings', and the specific before the vague.
+        for heading in sorted(
+            places, key=lambda heading: (self._vague(heading), heading not in own)
+        ):
+            borrowed = heading not in own or self._vague(heading)
+            if not (borrowed and len(kept) >= wanted) and not self._overlaps(heading, kept):
                 kept.append(heading)
-        return sorted(kept, key=places.__getitem__)
+        while len(kept) > wanted:
+            kept.remove(max(kept[len(owners) :], key=lambda heading: self._overlap(heading, kept)))
+        return sorted(kept, key=(places | owners).__getitem__)
 
     def _heading_for(self, subject: str, places: dict[str, float]) -> tuple[str, float]:
-        """The heading that can own a must_cover item; failing one, the item itself."""
+        """The heading that can own a must_cover item, or else the item itself; and its place."""
         headings = list(places)
         if not headings:
-            return _tidied(subject), 0.5
+            return capitalised(subject), 0.5
         closeness = self.desk.embedder.similarities([subject], headings)[0]
-        # A small model covers only what a heading spells out.
         for heading, similarity in zip(headings, closeness, strict=True):
             if share_mentioned(subject, heading) >= 0.75 or (
                 similarity == closeness.max() >= 0.3 and not self._needs_spelling_out
             ):
                 return heading, places[heading]
-        return _tidied(subject), places[headings[int(closeness.argmax())]]
+        place = np.average(list(places.values()), weights=np.exp(30 * closeness))
+        return capitalised(subject), float(place) + 0.02  # just after what leads up to it
 
     @property
     def _needs_spelling_out(self) -> bool:
+        """A small model covers only what a heading names. The brief may be in another language."""
         return self.desk.gateway.small and self.desk.embedder.is_english
 
     def _usable(self, heading: str) -> bool:
@@ -140,12 +155,31 @@ class Outliner:
             and not strays_into(self.desk.brief.avoid, heading, self.desk.embedder)
         )
 
+    def _vague(self, heading: str) -> bool:
+        """Whether it names nothing beyond the topic, and so would invite every other section's points."""
+        return (
+            self.desk.gateway.small and not stems(heading) - stems(self.desk.brief.topic) - _VAGUE
+        )
+
+    def _tidied(self, heading: str) -> str:
+        heading = re.sub(r"^(?:section|step|part|chapter) \d+\W+", "", heading, flags=re.IGNORECASE)
+        if self.desk.gateway.small:  # of "Label: gloss", keep the half that is not just the topic
+            halves = heading.split(": ", 1)
+            heading = halves[-1] if self._vague(halves[0]) else halves[0]
+        return capitalised(heading.strip().rstrip(".:"))
+
+    def _overlap(self, heading: str, headings: Sequence[str]) -> float:
+        others = [other for other in headings if other != heading]
+        overlap = self.desk.embedder.similarities_within(self.desk.brief.topic, [heading], others)
+        return float(overlap.max(initial=0))
+
     def _overlaps(self, heading: str, others: Sequence[str]) -> bool:
         if heading.casefold() in map(str.casefold, others):
             return True
-        overlap = self.desk.embedder.similarities_within(self.desk.brief.topic, [heading], others)
         # A capable model's look-alike headings ("Setting up X", "Setting up Y") are deliberate.
-        return bool(overlap.max(initial=0) >= (_SAME_HEADING if self.desk.gateway.small else 0.85))
+        return self._overlap(heading, others) >= (
+            _SAME_HEADING if self.desk.gateway.small else 0.85
+        )
 
     def _score(self, headings: list[str], wanted: int) -> float:
         """High for an outline of full length that answers the questions with unlike sections."""
@@ -155,11 +189,6 @@ class Outliner:
         answered = embedder.similarities(self.questions, headings).max(axis=1).mean()
         overlap = np.tril(embedder.similarities_within(topic, headings, headings), -1)
         return _unit((answered + 1 - overlap.max(axis=1).mean()) / 2 * len(headings) / wanted)
-
-
-def _tidied(heading: str) -> str:
-    heading = re.sub(r"^(?:section|step|part|chapter) \d+\W+", "", heading, flags=re.IGNORECASE)
-    return capitalised(heading.strip().rstrip(".:"))
 
 
 def _unit(score: float) -> float:

@@ -1,5 +1,6 @@
 """index.md: an article as Markdown with front matter."""
 
+import re
 from pathlib import Path
 
 import yaml
@@ -10,11 +11,21 @@ from sayonce.errors import SayonceError, explain
 from sayonce.text.files import split_front_matter
 from sayonce.text.inert import inert
 
+_MARKUP = re.compile(r"<|\](?=[(:])")
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """Only double quotes allow escapes."""
+        return super().represent_scalar(tag, value, '"' if _MARKUP.search(value) else style)
+
 
 def write_post(article: Article) -> str:
     fields = article.model_dump(mode="json", exclude={"body"}, exclude_none=True)
     fields["date"] = article.date
-    front_matter = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=10_000)
+    front_matter = yaml.dump(fields, None, _Dumper, sort_keys=False, allow_unicode=True, width=1e9)
+    # The same values to YAML, but no markup to a renderer that takes front matter for Markdown.
+    front_matter = _MARKUP.sub(lambda mark: f"\\x{ord(mark[0]):X}", front_matter)
     return f"---\n{front_matter}---\n\n{inert(article.body).strip()}\n"
 
 

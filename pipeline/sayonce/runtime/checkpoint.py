@@ -84,7 +84,7 @@ def _fetch(name: str) -> Path:
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     log.info("Downloading %s from Hugging Face; this happens once.", name)
     try:

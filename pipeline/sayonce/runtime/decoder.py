@@ -102,7 +102,7 @@ class _Decoder:
         plain = np.power(float(base), -np.arange(0, self.width, 2) / self.width)
         kind = rope.get("rope_type") or rope.get("type", "default")
         if kind == "default":
-            return plain
+            return np.asarray(plain)
         if kind != "llama3":
             raise SayonceError(f"{self.weights.name} cannot be embedded: it uses {kind} scaling.")
         turns = rope["original_max_position_embeddings"] * plain / (2 * np.pi)

@@ -42,6 +42,12 @@ class Jobs:
         with Session(self._database) as session:
             return [self._read(row) for row in session.exec(query)]
 
+    def owner_of(self, folder: Path) -> str | None:
+        """The id of the job that last claimed a folder."""
+        query = select(JobRow.id).where(JobRow.folder == str(folder))
+        with Session(self._database) as session:
+            return session.exec(query.order_by(col(JobRow.created).desc())).first()
+
     @contextmanager
     def holding(self, job_id: str) -> Iterator[None]:
         try:

@@ -175,7 +175,7 @@ def _read_blocks(source: str) -> Iterator[Block]:
         gap = next((at for at in range(covered, start) if lines[at].strip() or not pieces), None)
         if gap is not None:  # link definitions and empty items have no token
             pieces.append((gap, "other", "", 0))
-        pieces.append((start, kind, content, level))  # type: ignore[arg-type]
+        pieces.append((start, kind, content, level))
         covered = end
     for number, (start, kind, content, level) in enumerate(pieces[:-1]):
         raw = "".join(lines[start : pieces[number + 1][0]])

@@ -23,6 +23,7 @@ from sayonce.editing.checks import (
     placeholder,
     restatement,
     same_opening,
+    stub_paragraph,
     title,
     voice,
 )
@@ -47,6 +48,7 @@ CHECKS: dict[str, Check] = {
         machine_tell,
         heading_case,
         long_paragraph,
+        stub_paragraph,
         joins,
         same_opening,
         voice,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sayonce.domain.finding import Finding
 from sayonce.editing.subject import Subject
-from sayonce.text.coverage import covers, makes_point
+from sayonce.text.coverage import makes_point, uncovered
 
 NAME = "missing-point"
 
@@ -20,9 +20,10 @@ def check(subject: Subject) -> Iterator[Finding]:
         said = [sentence.text for sentence in part.sentences]
         # Owners are worked out afresh, since a person may have changed the plan.
         gaps = {
-            item: True
+            facet: True
             for item, row in zip(required, owners, strict=True)
-            if row.argmax() == index and not covers(item, everything, embedder)
+            if row.argmax() == index
+            for facet in uncovered(item, said, embedder)
         }
         for point in section.points:
             elsewhere = embedder.closest(point, everything) >= _MADE_ELSEWHERE

@@ -57,6 +57,7 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
     vectors = subject.embedder.embed([sentence.text for sentence in sentences])
     sections = np.array([sentence.section for sentence in sentences])
     first_use: dict[tuple[str, ...], int] = {}
+    going: list[int] = []
     for index, later in enumerate(sentences):
         if index % _ROWS_AT_ONCE == 0:
             rows = vectors[index : index + _ROWS_AT_ONCE] @ vectors[: index + _ROWS_AT_ONCE].T
@@ -64,6 +65,7 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
         sharers = {first_use.setdefault(phrase, index) for phrase in _phrases(later)} - {index}
         if not index:
             continue
+        scores[going] = 0  # so that what a cut sentence repeats is always in one that stays
         copied = scores.max() > 0.97
         scores[list(sharers)] += _PHRASE_BONUS
         same_section = sections[:index] == later.section
@@ -73,7 +75,10 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
         if (score := scores.max()) >= BORDERLINE:
             earlier = sentences[int(scores.argmax())]
             alike = (copied or score >= _CERTAIN) and not differs_in_fact(earlier, later)
-            yield Pair(earlier, later, certain=bool(alike))
+            pair = Pair(earlier, later, certain=bool(alike))
+            if pair.certain or subject.verdicts.get(pair.texts, True):
+                going.append(index)
+            yield pair
 
 
 def differs_in_fact(earlier: Sentence, later: Sentence) -> bool:
