@@ -7,6 +7,7 @@ similarity to a sentence of an earlier section is 0.80 or more, by all-mpnet-bas
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import pysbd
 from markdown_it import MarkdownIt
@@ -42,7 +43,7 @@ def read(markdown: str) -> tuple[list[list[str]], list[str]]:
     uses = Counter(token.tag for token in tokens if token.type == "heading_open")
     level = min((tag for tag in uses if uses[tag] >= 3), default="h2")
     sections, headings = [[]], []
-    for opener, token in zip(tokens, tokens[1:], strict=False):
+    for opener, token in pairwise(tokens):
         if token.type == "footnote_block_open":
             break
         text = "".join(

@@ -42,7 +42,7 @@ def test_a_topic_alone_gives_a_whole_article(sayonce, server):
     assert (record["status"], record["folder"]) == ("finished", "outputs/keeping-bees-on-a-roof")
     assert record == json.loads((folder / "run.json").read_bytes())
     assert record["words"] == words(outcome.markdown) == pytest.approx(2500, rel=0.1)
-    assert list(record["stages"]) == ["plan", "draft", "frame", "edit", "render"]
+    assert list(record["stages"]) == ["plan", "draft", "frame", "cover", "edit", "render"]
     assert sum(stage["calls"] for stage in record["stages"].values()) == len(server.requests)
     for field in ("calls", "input_tokens", "output_tokens", "seconds"):
         assert 0 < record["stages"]["draft"][field] < record["total"][field]

@@ -10,6 +10,10 @@ class SayonceError(Exception):
     """Its message names the cause and the fix, and is all that the user sees."""
 
 
+class DeadEndError(SayonceError):
+    """Resuming would replay the same replies, and fail the same way."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     """Say that a name is unknown, and suggest the one that was probably meant."""
     choices = list(known)

@@ -8,15 +8,16 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
     SettingsError,
-    TomlConfigSettingsSource,
 )
 
 from sayonce.domain.value import Value
 from sayonce.errors import SayonceError, explain, unknown_name
 
+FILE = Path("sayonce.toml")
 Effort = Literal["quick", "standard", "thorough"]
 
 
@@ -30,9 +31,7 @@ class HouseStyle(Value):
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="SAYONCE_", env_ignore_empty=True, toml_file="sayonce.toml", frozen=True
-    )
+    model_config = SettingsConfigDict(env_prefix="SAYONCE_", env_ignore_empty=True, frozen=True)
 
     model: str | None = None
     local_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -58,7 +57,9 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+        # Pydantic's own TOML source refuses the byte-order mark that Notepad writes.
+        table = tomllib.loads(FILE.read_text("utf-8-sig")) if FILE.is_file() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, table)
 
     @model_validator(mode="before")
     @classmethod

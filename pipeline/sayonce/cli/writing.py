@@ -86,7 +86,7 @@ def _run(jobs: "Jobs", job: "Job", settings: "Settings", plan_only: bool, as_jso
     import asyncio
 
     from sayonce.cli.progress import progress_rows
-    from sayonce.errors import SayonceError
+    from sayonce.errors import DeadEndError, SayonceError
     from sayonce.llm.connect import model_name
     from sayonce.run import run_job
 
@@ -99,6 +99,8 @@ def _run(jobs: "Jobs", job: "Job", settings: "Settings", plan_only: bool, as_jso
     except KeyboardInterrupt:
         say(f"Stopped. {go_on} goes on from here.")
         raise typer.Exit(130) from None
+    except DeadEndError:
+        raise
     except SayonceError as error:
         raise SayonceError(f"{error} Then run {go_on}.") from error
     folder = Path(record.folder)

@@ -5,6 +5,7 @@ import hashlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 from sayonce.domain.record import Call
@@ -67,6 +68,7 @@ class Gateway:
         read: Callable[[Reply], T],
         sample: int = 0,
         attempts: int = ATTEMPTS,
+        essential: bool = True,
     ) -> T:
         """Ask until `read` accepts a reply. It rejects one by raising UnusableReplyError."""
         if (room := self.room(*messages, reply_tokens=shape.max_tokens)) < 0:
@@ -75,16 +77,23 @@ class Gateway:
                 f"that fit the context of {self._backend.name}. Shorten the brief, or use a "
                 "model with a larger context and set context_tokens."
             )
-        for attempt in range(attempts):
+        for attempt in count():
+            if not attempts:
+                break
             seed = int(_digest(f"{self._seed}/{step}/{sample}/{attempt}")[:7], 16)
             request = Request(messages=messages, seed=seed, **vars(shape))
             if attempt:
                 request = request.but(temperature=max(shape.temperature, 0.7))
             key = CallKey(step, sample, attempt, _digest(request.model_dump_json()))
+            journalled = self._journal.find(key)
             try:
-                return read(await self._reply(key, request))
+                return read(
+                    Reply(**journalled._asdict()) if journalled else await self._call(key, request)
+                )
             except UnusableReplyError as error:
                 fault = error
+                # A run that failed here gets new tries when resumed. One that went on must not.
+                attempts -= not (journalled and essential)
         raise UnusableReplyError(
             f"{self._backend.name} gave no usable reply for {step}: {fault}. "
             "Try again, or use another model."
@@ -95,13 +104,11 @@ class Gateway:
     ) -> T | None:
         """`ask`, for an answer that the caller can do without."""
         try:
-            return await self.ask(step, *messages, shape=shape, read=read, **how)
+            return await self.ask(step, *messages, shape=shape, read=read, essential=False, **how)
         except UnusableReplyError:
             return None
 
-    async def _reply(self, key: CallKey, request: Request) -> Reply:
-        if journalled := self._journal.find(key):
-            return Reply(text=journalled.text, cut_off=journalled.cut_off)
+    async def _call(self, key: CallKey, request: Request) -> Reply:
         async with self._slots:
             started = time.time()
             reply = await self._persist(request)

@@ -14,6 +14,7 @@ from sayonce.settings import Settings
 _DEFAULT_CONTEXT_TOKENS = 32_000
 _REASONING_TOKENS = 8000
 _SIZE_IN_NAME = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([bm])(?![a-z])", re.IGNORECASE)
+_SERVER_ADDRESS = re.compile(r"https?://([^\s/]+@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d+)?(/\S*)?")
 _SMALL_BILLIONS = 4
 _CONTEXT_FIX = "Raise the server's context size, or set context_tokens to what it has."
 
@@ -39,7 +40,9 @@ class ServerBackend:
                 f"The model {model} needs a server. Set OPENAI_API_KEY for OpenAI, "
                 "or OPENAI_BASE_URL for any other."
             )
-        if base_url and not re.fullmatch(r"https?://[^\s/]+?(:\d+)?(/\S*)?", base_url):
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise SayonceError("OPENAI_API_KEY holds a quotation mark or line break; correct it.")
+        if base_url and not _SERVER_ADDRESS.fullmatch(base_url):
             raise SayonceError("OPENAI_BASE_URL is not an http:// or https:// address; correct it.")
         self._client = openai.AsyncOpenAI(
             api_key=self._key or "none",  # local servers want no key, but the SDK does

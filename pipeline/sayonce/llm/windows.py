@@ -16,7 +16,7 @@ def windows(text: str, tokens: int, seams: tuple[str, ...] = _SEAMS) -> Iterator
     if estimate_tokens(text) <= tokens:
         yield text
         return
-    first, *rest = text.split(seams[0]) if seams else text
+    first, *rest = text.split(seams[0]) if seams else list(text)
     window = ""
     for piece in [first, *("".join(seams[:1]) + piece for piece in rest)]:
         if window and estimate_tokens(window + piece) > tokens:

@@ -53,7 +53,7 @@ async def allocate(desk: Desk, tree: Tree, outline: Path, samples: int) -> list[
 def _budgeted(
     desk: Desk, slots: Sequence[_Slot], chosen: Sequence[Sequence[str]], wanted: int
 ) -> list[Section]:
-    """A section with too little of its own to say is dropped, and those with most take its words."""
+    """A section with too little of its own to say is dropped, and the richest take its words."""
     taken = list(chain(*chosen))
     supplies = []
     for slot, points in zip(slots, chosen, strict=True):

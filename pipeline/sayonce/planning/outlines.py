@@ -156,7 +156,7 @@ class Outliner:
         )
 
     def _vague(self, heading: str) -> bool:
-        """Whether it names nothing beyond the topic, and so would invite every other section's points."""
+        """Whether it names nothing beyond the topic, and so invites other sections' points."""
         return (
             self.desk.gateway.small and not stems(heading) - stems(self.desk.brief.topic) - _VAGUE
         )

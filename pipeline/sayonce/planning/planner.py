@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from sayonce.domain.plan import Plan, body_words
+from sayonce.errors import DeadEndError
 from sayonce.llm.desk import Desk
-from sayonce.llm.gateway import UnusableReplyError
 from sayonce.llm.replies import read_list
 from sayonce.planning.allocation import allocate
 from sayonce.planning.outlines import Outliner
@@ -51,13 +51,13 @@ async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
         rank=partial(by_votes, desk, tree, breadth.votes),
     )
     if outline is None:
-        raise UnusableReplyError(
+        raise DeadEndError(
             "The model proposed no outline with two distinct sections. "
             "Give the brief more detail, or use another model."
         )
     sections = await allocate(desk, tree, outline, breadth.point_samples)
     if not sections:
-        raise UnusableReplyError("The model proposed no points. Try again, or use another model.")
+        raise DeadEndError("The model proposed no points. Write it anew, or use another model.")
     return Plan(
         angle=outline[0].lines[0],
         sections=tuple(sections),
