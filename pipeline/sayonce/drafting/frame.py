@@ -1,6 +1,5 @@
 """The introduction, conclusion, title and description, written from the finished body."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -16,11 +15,11 @@ from sayonce.llm.together import together
 from sayonce.llm.windows import condense
 from sayonce.text.document import Document
 from sayonce.text.sentences import without
+from sayonce.text.tells import SIGNPOST
 from sayonce.text.words import capitalised, count_words, plain, share_mentioned
 
 _SAMPLES = 3
 _ECHOES_BODY = 0.74
-_SIGNPOST = re.compile(r"\b(?:th(?:is|e) (?:article|guide)|we(?:['’]ll| will))\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ class _Framer:
                 sentence
                 for sentence in sentences
                 if self.desk.embedder.closest(plain(sentence), said) >= echo
-                or _SIGNPOST.search(sentence)
+                or SIGNPOST.search(sentence)
             }
             return " ".join(without(sentences, echoes)) if echoes else text
 

@@ -42,8 +42,8 @@ def can_remove(document: Document, block: Block) -> bool:
         nested = following and _indent(following) > _indent(block)
         return bool(_BULLET.fullmatch(block.lead)) and not nested
     index = document.index_of(block)
-    under_heading = index > 0 and document.blocks[index - 1].kind == "heading"
-    return not (under_heading and (following is None or following.kind == "heading"))
+    heading_level = document.blocks[index - 1].level if index else 0
+    return not (heading_level and (following is None or 0 < following.level <= heading_level))
 
 
 def rewrite_fault(subject: Subject, patch: Patch, meaning: str) -> str:

@@ -27,12 +27,21 @@ async def judge_pairs(gateway: Gateway, subject: Subject) -> dict[tuple[str, str
 
     async def restates(pair: restatement.Pair) -> bool:
         if gateway.small:
-            return not restatement.differs_in_fact(pair.earlier, pair.later) or bool(subject.plan)
+            return bool(subject.plan) or _safe_to_cut_unjudged(subject, pair)
         question = gateway.user("restates", earlier=pair.earlier.text, later=pair.later.text)
         return bool(await gateway.try_ask("edit/judge", question, shape=_YES_OR_NO, read=read_yes))
 
     answers = await together(map(restates, pairs.values()))
     return {**subject.verdicts, **dict(zip(pairs, answers, strict=True))}
+
+
+def _safe_to_cut_unjudged(subject: Subject, pair: restatement.Pair) -> bool:
+    """A small model cannot judge. Our own draft can spare a sentence, but a person's may not."""
+    return (
+        pair.earlier.section != pair.later.section
+        and subject.embedder.closest(pair.later.text, [pair.earlier.text]) >= restatement.BORDERLINE
+        and not restatement.differs_in_fact(pair.earlier, pair.later)
+    )
 
 
 async def read_through(gateway: Gateway, subject: Subject) -> tuple[Finding, ...]:

@@ -4,12 +4,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from itertools import takewhile
 
 from sayonce.domain.finding import Finding, Patch
-from sayonce.editing.checks import joins
+from sayonce.editing.checks import joins, misplaced_point, restatement
 from sayonce.editing.guards import cut_fault, rewrite_fault
 from sayonce.editing.judging import join_is_mended
 from sayonce.editing.subject import Subject
+from sayonce.editing.survivors import standing_alone
 from sayonce.llm.gateway import Gateway, Shape
 from sayonce.llm.replies import read_line, read_sentence
+from sayonce.text.document import Block
 from sayonce.text.sentences import leans_back
 from sayonce.text.words import capitalised, count_words, stems
 
@@ -18,6 +20,7 @@ Extend = Callable[[str, int, str, int, str, Sequence[str]], Awaitable[str]]
 
 _REWRITES_BEFORE_CUTTING = 2
 _POINT_WORDS = 70
+_REPEATS = (restatement.NAME, misplaced_point.NAME)
 
 
 def patch_in_code(
@@ -31,10 +34,17 @@ def patch_in_code(
     if finding.remedy != "cut":
         return None
     dependants = _dependants(subject, finding)
+    if dependants and not lessons and (freed := standing_alone(finding.quote, dependants[0])):
+        patch = Patch(finding=finding, old=_span(subject, finding, dependants[:1]), new=freed)
+        return patch.but(lesson=rewrite_fault(subject, patch, meaning=freed))
     # Our own draft can spare a sentence that leans on the cut, and a small model mends it badly.
     spare = subject.plan is not None and (small or len(lessons) >= _REWRITES_BEFORE_CUTTING)
     if dependants and not spare:
         return None
+    block = subject.document.block(finding.block)
+    if spare and small and not lessons and _opens_with_repeat(block, finding):
+        patch = Patch(finding=finding, old=block.text, new="")
+        return patch.but(lesson=cut_fault(subject, patch))
     patch = Patch(finding=finding, old=_span(subject, finding, dependants), new="")
     return patch.but(lesson=cut_fault(subject, patch))
 
@@ -81,6 +91,8 @@ async def _rewrite(
     if not new:
         return patch.but(new=old, lesson="Reply with the rewritten sentence only.")
     lesson = rewrite_fault(subject, patch, meaning=survivor[0] if survivor else old)
+    if survivor and leans_back(new):
+        lesson = lesson or "Begin with the thing itself, not with a word that points back."
     if not lesson and finding.check == joins.NAME:
         lesson = "" if await join_is_mended(gateway, step, patch) else "The fault is still there."
     return patch.but(lesson=lesson)
@@ -103,6 +115,11 @@ async def _subhead(gateway: Gateway, step: str, subject: Subject, finding: Findi
     usable = is_new and count_words(heading) <= 9
     lesson = "" if usable else "Give a short heading that the article does not have yet."
     return Patch(finding=finding, old="", new=f"### {heading}", lesson=lesson)
+
+
+def _opens_with_repeat(block: Block, finding: Finding) -> bool:
+    """A small model's paragraph only enlarges on its first sentence, so it goes with it."""
+    return finding.check in _REPEATS and block.text.startswith(finding.quote)
 
 
 def _dependants(subject: Subject, finding: Finding) -> list[str]:

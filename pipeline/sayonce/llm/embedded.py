@@ -17,7 +17,8 @@ import numpy as np
 from sayonce.errors import SayonceError
 from sayonce.llm.backend import Reply, Request
 from sayonce.llm.chat_format import ChatFormat
-from sayonce.runtime.checkpoint import convert
+from sayonce.runtime.checkpoint import GRAPH, convert
+from sayonce.runtime.memory import release_mapped
 
 _CONTEXT_TOKENS = 8192
 _CACHE_GIB = 1  # about 10,000 tokens of the default model; requests past that wait their turn
@@ -70,7 +71,7 @@ class EmbeddedBackend:
         while True:
             while not running or not self._inbox.empty():
                 if (job := self._inbox.get()) is None:
-                    return
+                    return _drain(pipeline, running)
                 running.append(job)
             try:
                 pipeline = pipeline or self._load()
@@ -89,6 +90,7 @@ class EmbeddedBackend:
                 pipeline, running = None, []
 
     def _load(self) -> Any:
+        import openvino
         import openvino_genai
 
         scheduler = openvino_genai.SchedulerConfig()
@@ -96,7 +98,14 @@ class EmbeddedBackend:
         scheduler.enable_prefix_caching = True
         # f32 activations let the CPU multiply in 8 bits, which is faster than its default bf16.
         options = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64}
-        return openvino_genai.ContinuousBatchingPipeline(self._folder, scheduler, "CPU", options)
+        pipeline = openvino_genai.ContinuousBatchingPipeline(
+            self._folder, scheduler, "CPU", options
+        )
+        # The first step copies the weights into the CPU's own layout, and then the file is idle.
+        first = openvino_genai.GenerationConfig(max_new_tokens=1)
+        pipeline.generate([openvino.Tensor(np.zeros((1, 2), np.int64))], [first])
+        release_mapped((self._folder / GRAPH).with_suffix(".bin"))
+        return pipeline
 
     def _submit(self, pipeline: Any, number: int, job: _Job) -> Any:
         import openvino
@@ -143,6 +152,15 @@ class EmbeddedBackend:
                 )
             )
         return True
+
+
+def _drain(pipeline: Any, running: list[_Job]) -> None:
+    """A stopped request leaves at the next step. Destroyed before that, the runtime complains."""
+    for job in running:
+        if job.handle:
+            job.handle.stop()
+    while pipeline and pipeline.has_non_finished_requests():
+        pipeline.step()
 
 
 def _early_end(text: str, request: Request) -> int | None:

@@ -13,6 +13,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from sayonce.errors import SayonceError
+from sayonce.runtime.memory import release_heap
 
 log = logging.getLogger(__name__)
 
@@ -71,12 +72,14 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
         source = _fetch(name)
         log.info("Converting %s for this machine; this happens once.", name)
         partial = cache / f"{target.name}.partial"
-        graph = build(Checkpoint(name, source))
-        openvino.save_model(graph, partial / GRAPH, compress_to_fp16=False)
+        openvino.save_model(
+            build(Checkpoint(name, source)), partial / GRAPH, compress_to_fp16=False
+        )
         for pattern in _DESCRIPTIONS:
             for file in source.glob(pattern):
                 shutil.copyfile(file, partial / file.name)
         partial.rename(target)
+    release_heap()
     return target
 
 

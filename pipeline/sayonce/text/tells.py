@@ -15,6 +15,11 @@ CHAT_LEFTOVER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+SIGNPOST = re.compile(
+    r"""\b(?:th(?:is|e)\ (?:\w+\ )?(?:article|guide|post|essay)|we(?:['’]ll|\ will))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
 CLOSING_HEADING = re.compile(
     r"""\b(?:conclusions?|final\ (?:thoughts|words)|wrap(?:ping)?[\ -]up|takeaways|recap
     |bottom\ line|closing\ thoughts|in\ closing|fazit|conclusi[oó]n|conclusão)\b

@@ -18,7 +18,8 @@ _SUMMING_UP = re.compile(
 _SEND_OFF = re.compile(
     r"""(?:by\ (?:following|implementing|taking|understanding|using|incorporating)|with)
     \ (?:these|this)\ (?:\w+\ ){0,2}(?:steps|tips|strategies|guidelines|practices|approach
-    |techniques|methods|factors|precautions)\b[^,]*,""",
+    |techniques|methods|factors|precautions)\b[^,]*,
+    |as\ we\ [^,]+,\ we(?:['’]ll|\ will)\ (?:continue|see|explore|discover|uncover)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _ALREADY_SAID = 0.5

@@ -10,6 +10,8 @@ from sayonce.domain.finding import Finding
 from sayonce.editing.checks.misplaced_point import misplaced
 from sayonce.editing.subject import Subject
 from sayonce.text.document import Sentence
+from sayonce.text.tells import SIGNPOST
+from sayonce.text.wording import Wording
 from sayonce.text.words import count_words, words_of
 
 NAME = "restatement"
@@ -21,9 +23,14 @@ _NEIGHBOUR_ALLOWANCE = 0.07  # sentences of one section share a subject without 
 _RECAP_ALLOWANCE = 0.2  # a conclusion may recap, but not copy
 _PHRASE_WORDS = 8
 _PHRASE_BONUS = 0.12
+_USUAL_WORDING = 0.2
+_WORDING_WEIGHT = 0.3
+_NEAREST = 4
 _ROWS_AT_ONCE = 256
 _SPECIFICS = re.compile(r"\d+(?:[.,]\d+)*|`[^`]+`")
-_NEGATION = re.compile(r"\b(?:not|never|no|cannot|nicht|kein\w*|pas|nunca)\b|n['’]t\b", re.I)
+_NEGATION = re.compile(
+    r"\b(?:not(?! only| just| merely)|never|no|cannot|nicht|kein\w*|pas|nunca)\b|n['’]t\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -38,11 +45,21 @@ class Pair:
 
 
 def check(subject: Subject) -> Iterator[Finding]:
+    previews = _previews(subject)
+    flagged = set()
     for pair in suspect_pairs(subject):
         if pair.certain or subject.verdicts.get(pair.texts):
+            flagged.add(pair.later)
             line = subject.document.line_of(pair.earlier.block, pair.earlier.source)
-            message = f"restates line {line}: “{pair.earlier.text}”"
+            verb = "previews" if pair.later in previews else "restates"
+            message = f"{verb} line {line}: “{pair.earlier.text}”"
             yield subject.finding(NAME, pair.later, message, serious=True, remedy="cut")
+    # Half a road map is worse than none.
+    broken = {sentence.block for sentence in previews if sentence in flagged}
+    for sentence in previews:
+        if sentence.block in broken and sentence not in flagged:
+            message = "is part of a preview of the sections"
+            yield subject.finding(NAME, sentence, message, remedy="cut")
 
 
 def comparable(subject: Subject) -> list[Sentence]:
@@ -54,6 +71,8 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
     # Of a point made twice, the copy outside its own section is the one to go.
     trespassers = {sentence for sentence, _ in misplaced(subject)}
     sentences = [sentence for sentence in comparable(subject) if sentence not in trespassers]
+    sentences.sort(key=set(_previews(subject)).__contains__)  # and a preview goes, not its subject
+    wording = Wording([sentence.text for sentence in sentences])
     vectors = subject.embedder.embed([sentence.text for sentence in sentences])
     sections = np.array([sentence.section for sentence in sentences])
     first_use: dict[tuple[str, ...], int] = {}
@@ -67,6 +86,9 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
             continue
         scores[going] = 0  # so that what a cut sentence repeats is always in one that stays
         copied = scores.max() > 0.97
+        for near in np.argsort(scores)[-_NEAREST:]:
+            shared = wording.overlap(index, near) - _USUAL_WORDING
+            scores[near] += _WORDING_WEIGHT * max(0, shared)
         scores[list(sharers)] += _PHRASE_BONUS
         same_section = sections[:index] == later.section
         scores[same_section] -= _NEIGHBOUR_ALLOWANCE
@@ -85,6 +107,12 @@ def differs_in_fact(earlier: Sentence, later: Sentence) -> bool:
     """Embeddings barely see a changed figure, identifier or "not"."""
     new = set(_SPECIFICS.findall(later.source)) - set(_SPECIFICS.findall(earlier.source))
     return bool(new) or bool(_NEGATION.search(later.text)) != bool(_NEGATION.search(earlier.text))
+
+
+def _previews(subject: Subject) -> list[Sentence]:
+    """The introduction's sentences that announce what is to come."""
+    first = next((part.sentences for part in subject.document.parts if part.sentences), ())
+    return [sentence for sentence in first if SIGNPOST.search(sentence.text)]
 
 
 def _phrases(sentence: Sentence) -> Iterator[tuple[str, ...]]:
