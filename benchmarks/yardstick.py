@@ -15,6 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 THRESHOLD = 0.80
+COVERED = 0.50
 PARSER = MarkdownIt().enable("table").use(front_matter_plugin).use(footnote_plugin)
 
 
@@ -81,3 +82,15 @@ def measure(markdown: str) -> Measure:
     ]
     words = sum(len(paragraph.split()) for section in sections for paragraph in section)
     return Measure(words, headings, len(sentences), restated)
+
+
+def uncovered(subjects, markdown: str) -> list[str]:
+    """The subjects that no sentence or pair of sentences comes near. Headings do not count."""
+    texts = [text for _, text in body_sentences(read(markdown)[0])]
+    texts += [" ".join(pair) for pair in pairwise(texts)]
+    vectors = model().encode(texts, normalize_embeddings=True)
+    return [
+        subject
+        for subject in subjects
+        if (vectors @ model().encode(subject, normalize_embeddings=True)).max() < COVERED
+    ]

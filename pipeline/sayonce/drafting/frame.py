@@ -19,7 +19,7 @@ from sayonce.text.tells import SIGNPOST
 from sayonce.text.words import capitalised, count_words, plain, share_mentioned
 
 _SAMPLES = 3
-_ECHOES_BODY = 0.74
+_ECHOES_BODY = 0.72
 
 
 @dataclass(frozen=True)

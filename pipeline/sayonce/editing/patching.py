@@ -13,13 +13,14 @@ from sayonce.llm.gateway import Gateway, Shape
 from sayonce.llm.replies import read_line, read_sentence
 from sayonce.text.document import Block
 from sayonce.text.sentences import leans_back
-from sayonce.text.words import capitalised, count_words, stems
+from sayonce.text.words import capitalised, count_words
 
 Extend = Callable[[str, int, str, int, str, Sequence[str]], Awaitable[str]]
 """(step, section number, its text, words wanted, point or "", lessons) -> more Markdown."""
 
 _REWRITES_BEFORE_CUTTING = 2
 _POINT_WORDS = 70
+_SAME_HEADING = 0.8
 _REPEATS = (restatement.NAME, misplaced_point.NAME)
 
 
@@ -111,8 +112,10 @@ async def _subhead(gateway: Gateway, step: str, subject: Subject, finding: Findi
     )
     heading = capitalised((line or "").rstrip(".:"))
     taken = {other.text.casefold() for other in document.blocks if other.kind == "heading"}
-    is_new = heading.casefold() not in taken and stems(heading) - stems(part.heading)
-    usable = is_new and count_words(heading) <= 9
+    is_new = heading.casefold() not in taken and (
+        subject.embedder.closest(heading, [part.heading]) < _SAME_HEADING
+    )
+    usable = is_new and 0 < count_words(heading) <= 9
     lesson = "" if usable else "Give a short heading that the article does not have yet."
     return Patch(finding=finding, old="", new=f"### {heading}", lesson=lesson)
 

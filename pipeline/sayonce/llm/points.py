@@ -11,7 +11,9 @@ from sayonce.text.sentences import leans_back, split_sentences
 from sayonce.text.words import capitalised, count_words
 
 SAME_POINT = 0.74
-_LABEL = re.compile(r"^(?:\S+ ){0,7}\S+(?::| -) (?=\S)")
+_LABEL = re.compile(
+    r"^(?:\S+ ){0,7}\S+(?::| -) (?=\S)|^(?:First|Second|Next|Lastly|Finally)(?:ly)?, "
+)
 _NO_STATEMENT = re.compile(
     r"^(?:not|discuss|explain|describe|highlight|mention|emphasi[sz]e)\b|\b(?:section|article|readers)\b",
     re.IGNORECASE,

@@ -24,7 +24,7 @@ _RECAP_ALLOWANCE = 0.2  # a conclusion may recap, but not copy
 _PHRASE_WORDS = 8
 _PHRASE_BONUS = 0.12
 _USUAL_WORDING = 0.2
-_WORDING_WEIGHT = 0.3
+_WORDING_WEIGHT = 0.6
 _NEAREST = 4
 _ROWS_AT_ONCE = 256
 _SPECIFICS = re.compile(r"\d+(?:[.,]\d+)*|`[^`]+`")
@@ -51,7 +51,7 @@ def check(subject: Subject) -> Iterator[Finding]:
         if pair.certain or subject.verdicts.get(pair.texts):
             flagged.add(pair.later)
             line = subject.document.line_of(pair.earlier.block, pair.earlier.source)
-            verb = "previews" if pair.later in previews else "restates"
+            verb = "previews" if pair.later.section < pair.earlier.section else "restates"
             message = f"{verb} line {line}: “{pair.earlier.text}”"
             yield subject.finding(NAME, pair.later, message, serious=True, remedy="cut")
     # Half a road map is worse than none.
@@ -71,11 +71,14 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
     # Of a point made twice, the copy outside its own section is the one to go.
     trespassers = {sentence for sentence, _ in misplaced(subject)}
     sentences = [sentence for sentence in comparable(subject) if sentence not in trespassers]
-    sentences.sort(key=set(_previews(subject)).__contains__)  # and a preview goes, not its subject
+    # A preview goes before its subject does, and our own introduction was written last.
+    previews = set(_previews(subject))
+    sentences.sort(key=lambda s: s in previews or bool(subject.plan and not s.section))
     wording = Wording([sentence.text for sentence in sentences])
     vectors = subject.embedder.embed([sentence.text for sentence in sentences])
     sections = np.array([sentence.section for sentence in sentences])
     first_use: dict[tuple[str, ...], int] = {}
+    conclusion = subject.conclusion
     going: list[int] = []
     for index, later in enumerate(sentences):
         if index % _ROWS_AT_ONCE == 0:
@@ -86,16 +89,21 @@ def suspect_pairs(subject: Subject) -> Iterator[Pair]:
             continue
         scores[going] = 0  # so that what a cut sentence repeats is always in one that stays
         copied = scores.max() > 0.97
-        for near in np.argsort(scores)[-_NEAREST:]:
-            shared = wording.overlap(index, near) - _USUAL_WORDING
-            scores[near] += _WORDING_WEIGHT * max(0, shared)
-        scores[list(sharers)] += _PHRASE_BONUS
         same_section = sections[:index] == later.section
+        scores[list(sharers)] += _PHRASE_BONUS
         scores[same_section] -= _NEIGHBOUR_ALLOWANCE
-        if later.section == subject.conclusion and not copied:
-            scores[~same_section] -= _RECAP_ALLOWANCE
-        if (score := scores.max()) >= BORDERLINE:
-            earlier = sentences[int(scores.argmax())]
+        if not copied:
+            recap = ~same_section if later.section == conclusion else sections[:index] == conclusion
+            scores[recap] -= _RECAP_ALLOWANCE
+        # Shared words can nominate a pair, but only meaning makes it certain.
+        nearest = np.argsort(scores)[-_NEAREST:]
+        shared = np.array([wording.overlap(index, near) - _USUAL_WORDING for near in nearest])
+        # Within a section, the same subject in other words is mostly an explanation.
+        shared = np.where(same_section[nearest], shared, shared.clip(0))
+        weighed = scores[nearest] + _WORDING_WEIGHT * shared
+        if weighed.max() >= BORDERLINE:
+            best = nearest[weighed.argmax()]
+            earlier, score = sentences[best], scores[best]
             alike = (copied or score >= _CERTAIN) and not differs_in_fact(earlier, later)
             pair = Pair(earlier, later, certain=bool(alike))
             if pair.certain or subject.verdicts.get(pair.texts, True):
