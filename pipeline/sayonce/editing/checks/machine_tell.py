@@ -10,6 +10,7 @@ from sayonce.text.sentences import masked
 
 NAME = "machine-tell"
 
+_UNSOURCED = r"(?:experts|studies|researchers) (?:say|agree|show|suggest|believe)\b"
 # Each with its plain substitute, or None where the sentence has to be rewritten.
 _TELLS = {
     re.compile(rf"\b{pattern}", re.IGNORECASE): substitute
@@ -23,7 +24,7 @@ _TELLS = {
         r"in the realm of\b": "in",
         r"it(?:['’]s| is) (?:also )?(?:important to (?:note|remember)|worth noting) that ": "",
         r"in today['’]s [\w-]+ (?:\w+ )?(?:world|age|landscape), ": "",
-        r"(?:experts|studies|researchers) (?:say|agree|show|suggest|believe)\b": None,
+        _UNSOURCED: None,
         r"(?:not|isn['’]t) (?:just|only|merely|about) [^.;]+[,;—] ?it['’]s": None,
         r"not (?:just|merely) [^.;,]+,? but\b": None,
         r"(?:rich )?tapestry of\b": None,
@@ -47,5 +48,7 @@ def check(subject: Subject) -> Iterator[Finding]:
                 yield subject.finding(
                     NAME, sentence, message, remedy="replace", replacement=plainer
                 )
-            elif not _ATTRIBUTED.search(sentence.source):
+            elif not (
+                re.match(_UNSOURCED, tell[0].lower()) and _ATTRIBUTED.search(sentence.source)
+            ):
                 yield subject.finding(NAME, sentence, message, remedy="rewrite")
