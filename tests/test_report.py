@@ -100,7 +100,7 @@ def test_a_thought_shows_its_votes_score_and_fault():
 def test_the_heat_map_names_the_introduction_and_bands_similarity():
     rows = heat_map(OVERLAP).rows
     assert [row.heading for row in rows] == ["Introduction", "Bins"]
-    assert [cell.band for row in rows for cell in row.cells] == ["ordinary", "repeat", "related"]
+    assert [cell.band for row in rows for cell in row.cells] == ["ordinary", "alike", "related"]
 
 
 def test_repeats_are_counted_before_and_after():

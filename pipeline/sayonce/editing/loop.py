@@ -53,7 +53,7 @@ class Editor:
             markdown=self._subject.document.source,
             rounds=tuple(self._rounds),
             open_findings=tuple(findings),
-            overlap_before=measure_overlap(draft),
+            overlap_before=measure_overlap(replace(draft, verdicts=self._subject.verdicts)),
             overlap_after=measure_overlap(self._subject),
         )
 

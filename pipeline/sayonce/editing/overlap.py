@@ -1,12 +1,12 @@
 """How much each section repeats the ones before it, for the report's heat map."""
 
+from collections import Counter
+
 import numpy as np
 
 from sayonce.domain.finding import Overlap
-from sayonce.editing.checks.restatement import comparable
+from sayonce.editing.checks.restatement import comparable, suspect_pairs
 from sayonce.editing.subject import Subject
-
-_REPEAT = 0.75
 
 
 def measure_overlap(subject: Subject) -> Overlap:
@@ -15,15 +15,19 @@ def measure_overlap(subject: Subject) -> Overlap:
     for sentence in comparable(subject):
         texts[sentence.section].append(sentence.text)
     vectors = [subject.embedder.embed(section) for section in texts]
+    repeats = Counter(
+        tuple(sorted((pair.earlier.section, pair.later.section)))
+        for pair in suspect_pairs(subject)
+        if pair.certain or subject.verdicts.get(pair.texts)
+    )
 
-    def nearest(later: int, earlier: int) -> list[float]:
+    def closest(later: int, earlier: int) -> float:
         scores = vectors[later] @ vectors[earlier].T
-        scores = np.tril(scores, -1) if later == earlier else scores
-        return list(scores.max(axis=1, initial=0))
+        return float((np.tril(scores, -1) if later == earlier else scores).max(initial=0))
 
-    cells = [[nearest(i, j) for j in range(i + 1)] for i in range(len(parts))]
+    rows = range(len(parts))
     return Overlap(
         headings=tuple(part.heading for part in parts),
-        repeats=tuple(tuple(sum(int(s >= _REPEAT) for s in cell) for cell in row) for row in cells),
-        closest=tuple(tuple(float(max(cell, default=0)) for cell in row) for row in cells),
+        repeats=tuple(tuple(repeats[j, i] for j in range(i + 1)) for i in rows),
+        closest=tuple(tuple(closest(i, j) for j in range(i + 1)) for i in rows),
     )

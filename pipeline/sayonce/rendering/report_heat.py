@@ -11,7 +11,7 @@ class Band(NamedTuple):
 
 
 # Sentences on one topic score about 0.45 whatever they say, so colour starts above that.
-BANDS = (Band("ordinary", 0), Band("related", 0.55), Band("close", 0.65), Band("repeat", 0.75))
+BANDS = (Band("ordinary", 0), Band("related", 0.55), Band("close", 0.65), Band("alike", 0.75))
 
 
 class Cell(NamedTuple):

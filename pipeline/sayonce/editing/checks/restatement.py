@@ -22,6 +22,7 @@ _CERTAIN = 0.84
 _NEIGHBOUR_ALLOWANCE = 0.07  # sentences of one section share a subject without repeating
 _RECAP_ALLOWANCE = 0.2  # a conclusion may recap, but not copy
 _PHRASE_WORDS = 8
+_OPENING_WORDS = 4
 _PHRASE_BONUS = 0.12
 _USUAL_WORDING = 0.2
 _WORDING_WEIGHT = 0.6
@@ -124,5 +125,7 @@ def _previews(subject: Subject) -> list[Sentence]:
 
 
 def _phrases(sentence: Sentence) -> Iterator[tuple[str, ...]]:
+    """Its runs of words, and its opening, which counts within its section only."""
     words = words_of(sentence.text)
-    return zip(*(words[offset:] for offset in range(_PHRASE_WORDS)), strict=False)
+    yield (str(sentence.section), *words[:_OPENING_WORDS])
+    yield from zip(*(words[offset:] for offset in range(_PHRASE_WORDS)), strict=False)
