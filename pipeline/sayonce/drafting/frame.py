@@ -107,6 +107,7 @@ class _Framer:
             return max(0, 1 - count_words(text) / words) + 0.4 * self._lacks_keyword(text)
 
         best = min(filter(None, map(without_echoes, samples)), key=fault, default=samples[0])
+        best = capitalised(best.removeprefix("In conclusion, "))
         return trimmed(Document.parse(best, self.body.language), words + 15).source.strip()
 
     def _misfit(self, text: str, limits: range) -> tuple[int, bool]:

@@ -15,7 +15,9 @@ _LABEL = re.compile(
     r"^(?:\S+ ){0,7}\S+(?::| -) (?=\S)|^(?:First|Second|Next|Lastly|Finally)(?:ly)?, "
 )
 _NO_STATEMENT = re.compile(
-    r"^(?:not|discuss|explain|describe|highlight|mention|emphasi[sz]e)\b|\b(?:section|article|readers)\b",
+    r"^(?:not|discuss|explain|describe|highlight|mention|emphasi[sz]e)\b"
+    r"|^(?:offer|give|provide|include) (?:advice|tips|guidance) (?:on|for)\b"
+    r"|\b(?:section|article|readers)\b",
     re.IGNORECASE,
 )
 

@@ -15,7 +15,7 @@ NAME = "stub-paragraph"
 _MERGED_WORDS = 110
 _RELATED = 0.55
 _PLANNED = 0.8
-_SHORTEST = 0.92  # of the brief's length; below it, a stub is better than a gap
+_SHORTEST = 0.94  # of the brief's length; below it, a stub is better than a gap
 
 
 def check(subject: Subject) -> Iterator[Finding]:
