@@ -13,7 +13,7 @@ from sayonce.text.words import plain
 
 _LIST_ITEM = re.compile(r"(\s*)(?:#+\s*)?(?:\*\*)?(?:\d+[.)、]|[-*•](?=\s))\s*(.+)")
 _WRAPPING_FENCE = re.compile(r"```(?:markdown|md|text|json)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
-_QUOTED = re.compile(r'["“]([^"“”]*)["”]\.?')
+_QUOTED = re.compile(r'["“]([^"“”]*)(?:["”]\.?)?')  # it may be stopped before it closes
 _LABEL = re.compile(r"(?:title|heading|description|angle|scope|answer|paragraph)\s*\d*:\s*", re.I)
 _PREAMBLE = re.compile(r"(?:here(?:['’]s| is| are)|sure|certainly|of course)\b[^.\n]*:\s*$", re.I)
 

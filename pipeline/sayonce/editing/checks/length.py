@@ -9,7 +9,9 @@ NAME = "length"
 
 _AIM = 0.05
 _PROMISE = 0.10
-_FEWEST_WORDS_TO_ADD = 35
+_SURPLUS = 0.03
+_PARAGRAPH_WORDS = 80
+_FEWEST_WORDS_TO_ADD = 15
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -25,10 +27,13 @@ def check(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(NAME, heading, message, serious=True)
     if missing <= target * _AIM:
         return
+    # Some new text is cut in its turn, and the shortest section may have nothing left to say.
+    missing += round(target * _SURPLUS)
+    most = max(_PARAGRAPH_WORDS, missing // len(shortest_first))
     for section, part in shortest_first:
-        if missing <= 0:
+        if missing < _FEWEST_WORDS_TO_ADD:
             break
-        share = min(missing, max(section.words - part.words, _FEWEST_WORDS_TO_ADD))
+        share = min(missing, most, max(section.words - part.words, most * 3 // 4))
         missing -= share
         message = f"needs about {share} more words: the article has {words} of {target}"
         yield subject.finding(
