@@ -24,6 +24,7 @@ from yardstick import measure, uncovered
 BRIEFS = sorted((Path(__file__).parent / "briefs").glob("*.yaml"))
 NO_SEARCH = Breadth(samples=1, width=1, votes=1, point_samples=1)
 SEED = 1
+BASELINE_WORDS = 2500  # past this, the plan and the earlier text overflow the context
 
 
 def write(work, file, variant, job_id, **changes):
@@ -74,8 +75,9 @@ def main():
     unedited = {f.stem: write(work, f, "no-edit", f.stem, edit_rounds=0) for f in files}
     report("No edit passes", written(unedited))
     if not options.no_baseline:
-        texts = asyncio.run(write_in_sequence(work, jobs))
-        report("In sequence", {name: (job.brief, texts[name]) for name, job in jobs.items()})
+        fitting = {name: job for name, job in jobs.items() if job.brief.words <= BASELINE_WORDS}
+        texts = asyncio.run(write_in_sequence(work, fitting))
+        report("In sequence", {name: (job.brief, texts[name]) for name, job in fitting.items()})
     if ablated := [file for file in files if file.stem in options.ablate]:
         with patch.dict(BREADTH, standard=NO_SEARCH):
             plain = {f.stem: write(work, f, "no-search", f"{f.stem}-no-search") for f in ablated}

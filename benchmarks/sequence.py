@@ -46,9 +46,7 @@ async def _article(gateway, name, job):
     texts = []
     for number, (heading, part, words) in enumerate(parts):
         shape = Shape(2 * words + 30, temperature=0.6, enough_words=words)
-        # Once the context is full, the oldest sections drop out of the prompt.
-        tasks = (_task(texts[start:], part, words) for start in range(len(texts) + 1))
-        task = next(t for t in tasks if gateway.room(prefix, t, reply_tokens=shape.max_tokens) >= 0)
+        task = _task(texts, part, words)
         text = await gateway.try_ask(
             f"{name}/{number}", prefix, task, shape=shape, read=lambda r: read_prose(r, "en")
         )
