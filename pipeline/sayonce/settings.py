@@ -47,6 +47,8 @@ class Settings(BaseSettings):
     templates: Path | None = None
     home: Path = user_data_path("sayonce")
     cache: Path = user_cache_path("sayonce")
+    service: dict[str, Any] = Field(default_factory=dict)
+    """The [service] table, which the service validates."""
 
     @classmethod
     def settings_customise_sources(
