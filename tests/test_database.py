@@ -7,12 +7,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from sayonce.store.database import MIGRATIONS, SCHEMA, open_database
+from sayonce.store.database import MIGRATIONS, SCHEMA
+from sayonce.store.jobs import Jobs
 from sayonce.store.tables import JobRow
 
 
 def test_migrations_make_the_tables_that_the_code_declares(tmp_path):
-    with open_database(tmp_path).connect() as connection:
+    with Jobs(tmp_path).database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), JobRow.metadata) == []
 
 
@@ -21,7 +22,7 @@ def test_the_known_schema_is_the_newest_migration():
 
 
 def test_a_database_from_a_newer_release_is_refused(sayonce):
-    with open_database(Path(os.environ["SAYONCE_HOME"])).begin() as connection:
+    with Jobs(Path(os.environ["SAYONCE_HOME"])).database.engine.begin() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     assert "newer sayonce" in sayonce("list").error
 

@@ -32,7 +32,7 @@ def plan_of(outcome):
 
 
 def files_of(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.glob("[!.]*") if file.is_file()}
 
 
 def test_a_topic_alone_gives_a_whole_article(sayonce, server):
@@ -223,13 +223,15 @@ def test_nothing_overwrites_an_article_or_a_person_s_changes(write, sayonce, ser
     assert not server.requests
 
 
-def test_a_job_cannot_be_resumed_into_a_folder_that_another_has_taken(write, sayonce):
+def test_a_job_whose_folder_another_has_taken_is_resumed_into_a_new_one(write, sayonce):
     planned = write("--plan-only")
     planned.folder.rename("elsewhere")
     second = write("--seed", 2)
     assert second.folder == planned.folder
     before = files_of(second.folder)
-    assert second.json["id"] in sayonce("resume", planned.json["id"]).error
+    resumed = sayonce("resume", planned.json["id"], "--json")
+    assert resumed.folder.name == f"{second.folder.name}-2"
+    assert plan_of(resumed) == json.loads(Path("elsewhere/plan.json").read_bytes())
     assert files_of(second.folder) == before
 
 

@@ -1,5 +1,6 @@
 """Failures that a user can act on."""
 
+import datetime
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -12,6 +13,23 @@ class SayonceError(Exception):
 
 class DeadEndError(SayonceError):
     """Resuming would replay the same replies, and fail the same way."""
+
+
+class BusyError(SayonceError):
+    """Another process holds the job."""
+
+
+class ConflictError(SayonceError):
+    """A change was made to a revision that is no longer the latest. Neither text is lost."""
+
+
+class CapError(SayonceError):
+    """The next call could pass a spending cap."""
+
+    def __init__(self, message: str, lifts: datetime.datetime | None = None) -> None:
+        super().__init__(message)
+        self.lifts = lifts
+        """When the day's cap starts anew. None for an article's, which only a person can raise."""
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:

@@ -60,7 +60,7 @@ async def edit_post(subject: Subject, settings: Settings) -> Edit:
     checks = switched_on(settings.checks)
     # The same post and model share a journal, so a second try pays for nothing twice.
     digest = hashlib.sha256(f"{model_name(settings)}\n{subject.document.source}".encode())
-    journal = Jobs(settings.home).journal(f"post-{digest.hexdigest()[:16]}")
+    journal = Jobs.open(settings).journal(f"post-{digest.hexdigest()[:16]}")
     async with connect(settings) as backend:
         gateway = Gateway(backend, journal, Templates(settings.templates), 0, settings.concurrency)
         return await Editor(gateway, subject, checks).edit(settings.edit_rounds)

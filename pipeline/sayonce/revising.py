@@ -1,21 +1,24 @@
-"""Changes one section of a written article, as it stands on disk."""
+"""Changes one section of a written article, with any edits that a person has made."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from sayonce.domain.job import Job
+from sayonce.domain.plan import Plan
+from sayonce.domain.revision import POST
 from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
 from sayonce.editing.subject import Subject
 from sayonce.errors import SayonceError
+from sayonce.folders import Folder, open_folder
 from sayonce.llm.backend import Reply
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape, UnusableReplyError
 from sayonce.llm.replies import read_prose
-from sayonce.rendering.bundle import Bundle
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
-from sayonce.templating import Templates
 from sayonce.text.document import Document, Part
 from sayonce.text.inert import inert
 from sayonce.workspace import account, open_desk
@@ -25,33 +28,39 @@ async def revise_section(
     jobs: Jobs, job: Job, settings: Settings, number: int, instruction: str
 ) -> tuple[str, str]:
     """index.md before and after. Section 0 is the introduction."""
-    if not job.written:
-        raise SayonceError(f"{job.id} is not written yet. Run `sayonce resume {job.id}` first.")
     if not instruction.strip():
         raise SayonceError("The instruction is empty. Say what should change.")
-    bundle = Bundle(job.folder, Templates(settings.templates))
-    started = time.monotonic()
     with jobs.holding(job.id):
-        before = bundle.read_markdown()
-        document = Document.parse(before, job.brief.language, section_level=2)
+        job = jobs.get(job.id)
+        folder = open_folder(jobs, job, settings)
+        if not job.written or (before := folder.latest(POST)) is None:
+            raise SayonceError(f"{job.id} is not written yet. Run `sayonce resume {job.id}` first.")
+        document = Document.parse(before.text, job.brief.language, section_level=2)
         if not 0 <= number < len(document.parts):
             raise SayonceError(
                 f"There is no section {number}; choose 0 to {len(document.parts) - 1}."
             )
-        async with open_desk(jobs, job, settings) as desk:
-            text = await _rewrite(desk, bundle, document.parts[number], instruction)
-            after = await _tidy(desk, settings, _with_section(document, number, text), number)
-        if bundle.read_markdown() != before:
-            raise SayonceError(
-                f"{bundle.post} changed meanwhile, and is untouched. Run this again."
-            )
-        bundle.save_revision(after)
+        with _accounted(jobs, job, settings, folder):
+            async with open_desk(jobs, job, settings) as desk:
+                text = await _rewrite(desk, folder.plan(), document.parts[number], instruction)
+                after = await _tidy(desk, settings, _with_section(document, number, text), number)
+            folder.save(POST, after, "revise", after=before.number)
+    return before.text, after
+
+
+@contextmanager
+def _accounted(jobs: Jobs, job: Job, settings: Settings, folder: Folder) -> Iterator[None]:
+    """What a revision spent is recorded even if it fails."""
+    started = time.monotonic()
+    try:
+        yield
+    finally:
         seconds = {"revise": time.monotonic() - started}
         record = account(job, settings, jobs.journal(job.id).calls(), seconds)
-        record = record.but(words=Document.parse(after).words)
-        bundle.save_record(record)
+        if latest := folder.latest(POST):
+            record = record.but(words=Document.parse(latest.text).words)
         jobs.save(job.but(record=record))
-    return before, after
+        folder.bundle.save_record(record)
 
 
 def _head(part: Part) -> int:
@@ -59,9 +68,8 @@ def _head(part: Part) -> int:
     return int(bool(part.blocks) and part.blocks[0].kind in ("heading", "front_matter"))
 
 
-async def _rewrite(desk: Desk, bundle: Bundle, part: Part, instruction: str) -> str:
+async def _rewrite(desk: Desk, plan: Plan | None, part: Part, instruction: str) -> str:
     old = "".join(block.source for block in part.blocks[_head(part) :]).strip()
-    plan = bundle.read_plan()
     prefix = [desk.system("writer", plan=plan, with_points=False)] if plan else []
     task = desk.gateway.user(
         "revise", heading=part.heading or "Introduction", text=old, instruction=instruction

@@ -12,21 +12,22 @@ from sayonce.domain.finding import Edit
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan, body_words
 from sayonce.domain.record import Record
+from sayonce.domain.revision import PLAN, POST, REPORT
 from sayonce.drafting.frame import Frame, write_frame
 from sayonce.drafting.sections import SectionWriter
 from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
 from sayonce.editing.subject import Subject
-from sayonce.errors import SayonceError
+from sayonce.errors import CapError, SayonceError
 from sayonce.figures.cover import draw_cover
+from sayonce.folders import Folder, open_folder
 from sayonce.llm.desk import Desk
 from sayonce.llm.together import together
 from sayonce.planning.planner import BREADTH, make_plan
-from sayonce.rendering.bundle import Bundle
 from sayonce.rendering.post import read_post, write_post
+from sayonce.rendering.report import render_report
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
-from sayonce.templating import Templates
 from sayonce.text.document import Document
 from sayonce.text.words import escaped
 from sayonce.workspace import account, open_desk, with_settings
@@ -50,18 +51,22 @@ async def run_job(
     """Write the job's article. To resume is to call this again: the journal has the rest."""
     with jobs.holding(job_id):
         job = jobs.get(job_id)
+        folder = open_folder(jobs, job, settings)
         if job.written and job.record:
-            return job.record
+            return folder.bundle.save_record(job.record)
         job = jobs.save(with_settings(job, settings).but(status="running", error=""))
-        run = _Run(jobs, job, settings, step, Bundle(job.folder, Templates(settings.templates)))
+        run = _Run(jobs, job, settings, step, folder)
         try:
+            if plan_only and folder.plan():
+                return run.close(job.but(status="planned"))
             async with open_desk(jobs, job, settings) as desk:
                 return await run.write(desk, plan_only)
         except asyncio.CancelledError:
             run.close(job.but(status="interrupted"))
             raise
         except SayonceError as error:
-            run.close(job.but(status="failed", error=str(error)))
+            status = "capped" if isinstance(error, CapError) else "failed"
+            run.close(job.but(status=status, error=str(error)))
             raise
 
 
@@ -71,7 +76,7 @@ class _Run:
     job: Job
     settings: Settings
     step: Step
-    bundle: Bundle
+    folder: Folder
     seconds: dict[str, float] = field(default_factory=dict)
 
     async def write(self, desk: Desk, plan_only: bool) -> Record:
@@ -90,13 +95,13 @@ class _Run:
         job = self.job.but(status=status, title=frame.title)
         words = self.parse(edit.markdown).words
         record = self.account(job).but(words=words, findings=edit.open_findings)
-        self.bundle.save_report(record, plan, edit, self.jobs.journal(job.id).calls())
+        self.report(record, plan, edit)
         return self.close(job, record)
 
     async def plan(self, desk: Desk) -> Plan:
-        if (plan := self.bundle.read_plan()) is None:
+        if (plan := self.folder.plan()) is None:
             plan = await make_plan(desk, BREADTH[self.settings.effort])
-            self.bundle.save_plan(plan)
+            self.folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "write")
         return plan.fitted_to(body_words(desk.brief.words))
 
     async def draft(self, writer: SectionWriter, plan: Plan) -> str:
@@ -114,7 +119,7 @@ class _Run:
         return Article(
             title=frame.title,
             description=frame.description,
-            slug=self.job.folder.name,
+            slug=self.job.slug,
             date=self.job.date,
             language=self.job.brief.language,
             keywords=self.job.brief.keywords,
@@ -138,9 +143,20 @@ class _Run:
         return await editor.edit(self.settings.edit_rounds)
 
     async def render(self, edit: Edit, cover: bytes) -> None:
-        self.bundle.save_article(read_post(edit.markdown, self.bundle.post), cover)
+        # A run that was killed after this stage left an article, which a person may have changed.
+        if self.folder.latest(POST) is None:
+            article = read_post(edit.markdown, self.folder.bundle.post)
+            images = {article.cover.file: cover} if article.cover else {}
+            self.folder.save(POST, write_post(article), "write", images=images)
+
+    def report(self, record: Record, plan: Plan, edit: Edit) -> None:
+        calls = self.jobs.journal(self.job.id).calls()
+        page = render_report(record, plan, edit, calls, self.folder.bundle.templates)
+        earlier = self.folder.latest(REPORT)
+        self.folder.save(REPORT, page, "write", after=earlier.number if earlier else 0)
 
     async def stage(self, name: str, work: Callable[[], Awaitable[T]]) -> T:
+        self.jobs.confirm_hold(self.job.id)
         started = time.monotonic()
         try:
             return await self.step(name, work)
@@ -155,9 +171,8 @@ class _Run:
 
     def close(self, job: Job, record: Record | None = None) -> Record:
         record = record or self.account(job)
-        self.bundle.save_record(record)
         self.jobs.save(job.but(record=record))
-        return record
+        return self.folder.bundle.save_record(record)
 
 
 def _section(heading: str, text: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -31,7 +31,12 @@ class HouseStyle(Value):
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SAYONCE_", env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix="SAYONCE_",
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,  # a traceback would show database_url
+    )
 
     model: str | None = None
     local_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -47,6 +52,8 @@ class Settings(BaseSettings):
     templates: Path | None = None
     home: Path = user_data_path("sayonce")
     cache: Path = user_cache_path("sayonce")
+    database_url: SecretStr | None = None
+    """A PostgreSQL database to use in place of the file in `home`."""
     service: dict[str, Any] = Field(default_factory=dict)
     """The [service] table, which the service validates."""
 

@@ -1,23 +1,20 @@
 """Sets a job up: its id and folder, its model, and the account of what it used."""
 
 import datetime
-import os
 import secrets
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.job import Job
 from sayonce.domain.record import Call, Record, Usage
 from sayonce.editing.checks import switched_on
-from sayonce.errors import SayonceError
+from sayonce.folders import claim_folder, slug_of
 from sayonce.llm.connect import connect, model_name, server_address
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Gateway
 from sayonce.llm.windows import condense
-from sayonce.rendering.bundle import claim_folder
 from sayonce.settings import Settings, load_settings
 from sayonce.store.jobs import Jobs
 from sayonce.templating import Templates
@@ -32,14 +29,18 @@ def create_job(
     jobs: Jobs, brief: Brief, settings: Settings, seed: int | None = None, job_id: str | None = None
 ) -> Job:
     switched_on(settings.checks)  # a misspelt check is refused now, not after drafting
+    job_id = job_id or secrets.token_hex(4)
+    folder = claim_folder(settings.out, slug_of(brief.topic), job_id)
+    jobs.remember_folder(job_id, folder)
     return jobs.save(
         Job(
-            id=job_id or secrets.token_hex(4),
+            id=job_id,
             created=time.time(),
             date=datetime.date.today(),
             status="running",
             title=" ".join(brief.topic.split())[:120],
-            folder=claim_folder(settings.out, brief.topic),
+            slug=folder.name,
+            folder=folder,
             seed=secrets.randbelow(2**31) if seed is None else seed,
             brief=brief,
             settings=settings.model_dump(include=_REMEMBERED),
@@ -51,12 +52,8 @@ def create_job(
 def reopen_job(job_id: str, **flags: str | None) -> tuple[Jobs, Job, Settings]:
     """A stored job, and today's settings with the job's own model unless a flag names another."""
     settings = load_settings(**flags)
-    jobs = Jobs(settings.home)
+    jobs = Jobs.open(settings)
     job = jobs.get(job_id)
-    if (owner := jobs.owner_of(job.folder)) != job.id:
-        raise SayonceError(
-            f"{job.folder} was removed, and now holds the article {owner}. Write this one anew."
-        )
     # Changing the context size is the cure for some failures.
     changed = {"context_tokens"} & settings.model_fields_set
     if any(flags.values()):
@@ -110,7 +107,7 @@ def account(
     return Record(
         id=job.id,
         status=job.status,
-        folder=_relative(job.folder),
+        folder=job.slug,
         title=job.title,
         model=model_name(settings),
         seed=job.seed,
@@ -131,10 +128,3 @@ def _usage(calls: Sequence[Call], seconds: float) -> Usage:
         seconds=round(seconds, 2),
         cost=round(sum(costs), 6) if len(costs) == len(calls) else None,
     )
-
-
-def _relative(folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(folder)).as_posix()
-    except ValueError:  # on another Windows drive
-        return folder.name

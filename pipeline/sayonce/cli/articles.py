@@ -1,15 +1,17 @@
-"""list and show."""
+"""list, show and export."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sayonce.cli.options import AsJson, JobId
+from sayonce.cli.options import AsJson, JobId, Out
 from sayonce.cli.output import finding_lines, printable, say
 
 if TYPE_CHECKING:
     from sayonce.domain.job import Job
+    from sayonce.settings import Settings
     from sayonce.store.jobs import Jobs
 
 
@@ -18,7 +20,7 @@ def list_articles(
     as_json: AsJson = False,
 ) -> None:
     """List articles, the newest first."""
-    jobs = _jobs().newest(limit)
+    jobs = _open()[0].newest(limit)
     if as_json:
         print(json.dumps([_summary(job) for job in jobs], indent=2))
     elif not jobs:
@@ -26,16 +28,29 @@ def list_articles(
     else:
         for job in jobs:
             words = f"{job.record.words:,}" if job.record and job.record.words else "-"
-            print(f"{job.id}  {job.date}  {job.status:<12}  {words:>6}  {printable(job.title)}")
+            title = printable(job.title) + (f"  [{job.verdict}]" if job.verdict else "")
+            print(f"{job.id}  {job.date}  {job.status:<12}  {words:>6}  {title}")
 
 
 def show(job_id: JobId, as_json: AsJson = False) -> None:
     """Show an article's status, what it used, and its open findings."""
-    job = _jobs().get(job_id)
+    from sayonce.domain.revision import POST
+    from sayonce.folders import store_edits
+
+    jobs, settings = _open()
+    job = jobs.get(job_id)
+    folder = store_edits(jobs, job, settings)
+    job = job.but(folder=folder and folder.path)
+    latest = jobs.revisions(job.id).latest(POST)
     if as_json:
-        print(json.dumps(_summary(job), indent=2))
+        print(json.dumps(_summary(job) | {"revision": latest and latest.number}, indent=2))
         return
-    lines = [job.title, f"id      {job.id}", f"status  {job.status}", f"folder  {job.folder}"]
+    where = job.folder or f"none here; `sayonce export {job.id}` makes one"
+    lines = [job.title, f"id      {job.id}", f"status  {job.status}", f"folder  {where}"]
+    if latest:
+        lines.append(f"text    revision {latest.number}, by {latest.source}")
+    if job.verdict:
+        lines.append(f"review  {job.verdict}")
     if job.error:
         lines.append(f"error   {job.error}")
     if record := job.record:
@@ -51,20 +66,39 @@ def show(job_id: JobId, as_json: AsJson = False) -> None:
                 f"{used.output_tokens:>12,}{used.seconds:>9.1f}"
                 for name, used in {**record.stages, "total": record.total}.items()
             ),
-            *finding_lines(job.folder / "index.md", record.findings),
+            *finding_lines((job.folder or Path()) / POST, record.findings),
         ]
     print(printable("\n".join(lines)))
 
 
-def _jobs() -> "Jobs":
+def export(
+    job_id: JobId,
+    out: Out = None,
+) -> None:
+    """Make an article's folder on this machine, or bring it up to date. Prints its path."""
+    from sayonce.domain.revision import POST
+    from sayonce.folders import open_folder, store_edits
+
+    jobs, settings = _open()
+    job = jobs.get(job_id)
+    if out:
+        store_edits(jobs, job, settings)
+    folder = open_folder(jobs, job, settings, out)
+    latest = folder.latest(POST)
+    say(f"Revision {latest.number} of {job.title}" if latest else f"{job.id} is not written yet.")
+    print(folder.path)
+
+
+def _open() -> tuple["Jobs", "Settings"]:
     from sayonce.settings import load_settings
     from sayonce.store.jobs import Jobs
 
-    return Jobs(load_settings().home)
+    settings = load_settings()
+    return Jobs.open(settings), settings
 
 
 def _summary(job: "Job") -> dict[str, Any]:
     record = job.record.model_dump(mode="json") if job.record else {}
     return record | job.model_dump(
-        mode="json", include={"id", "status", "title", "folder", "error"}
+        mode="json", include={"id", "status", "title", "folder", "error", "verdict"}
     )

@@ -62,8 +62,7 @@ def _settings(settings: "Settings") -> str:
 def _database(settings: "Settings") -> str:
     from sayonce.store.jobs import Jobs
 
-    Jobs(settings.home)
-    return f"in {settings.home}"
+    return Jobs.open(settings).database.name
 
 
 def _outputs(settings: "Settings") -> str:

@@ -78,4 +78,4 @@ def revise(
     jobs, job, settings = reopen_job(job_id, model=model, local_model=local_model)
     before, after = asyncio.run(revise_section(jobs, job, settings, section, instruction))
     print_diff(before, after, Path("index.md"), Path("index.md"))
-    say(f"Revised {job.folder / 'index.md'}. The version before is in history/.")
+    say(f"Revised index.md in {jobs.get(job.id).folder}. The version before is in history/.")

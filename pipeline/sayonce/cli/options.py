@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,3 +14,19 @@ LocalModel = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON alone on standard output.")]
 Language = Annotated[str | None, typer.Option(help="A name or a tag, as in pt-BR.")]
+Out = Annotated[Path | None, typer.Option(help="The folder to use in place of outputs.")]
+
+Topic = Annotated[str | None, typer.Argument(help="A title, a question or a paragraph.")]
+BriefFile = Annotated[
+    Path | None, typer.Option(help="A brief in YAML, JSON, or Markdown with front matter.")
+]
+Audience = Annotated[str | None, typer.Option(help="Who will read it.")]
+Words = Annotated[str | None, typer.Option(help="300 to 20,000; 2,500 by default.")]
+Keywords = Annotated[
+    list[str] | None,
+    typer.Option("--keywords", "--keyword", help="Search phrases, with commas between."),
+]
+MustCover = Annotated[list[str] | None, typer.Option(help="A subject to cover; repeatable.")]
+Avoid = Annotated[list[str] | None, typer.Option(help="A subject to leave out; repeatable.")]
+Tone = Annotated[str | None, typer.Option(help="How it should sound.")]
+Notes = Annotated[str | None, typer.Option(help="Anything else the writer should know.")]

@@ -5,7 +5,23 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sayonce.cli.options import AsJson, JobId, Language, LocalModel, Model
+from sayonce.cli.options import (
+    AsJson,
+    Audience,
+    Avoid,
+    BriefFile,
+    JobId,
+    Keywords,
+    Language,
+    LocalModel,
+    Model,
+    MustCover,
+    Notes,
+    Out,
+    Tone,
+    Topic,
+    Words,
+)
 from sayonce.cli.output import finding_lines, say
 
 if TYPE_CHECKING:
@@ -15,32 +31,23 @@ if TYPE_CHECKING:
 
 
 def write(
-    topic: Annotated[str | None, typer.Argument(help="A title, a question or a paragraph.")] = None,
-    brief: Annotated[
-        Path | None, typer.Option(help="A brief in YAML, JSON, or Markdown with front matter.")
-    ] = None,
-    audience: Annotated[str | None, typer.Option(help="Who will read it.")] = None,
-    words: Annotated[str | None, typer.Option(help="300 to 20,000; 2,500 by default.")] = None,
-    keywords: Annotated[
-        list[str] | None,
-        typer.Option("--keywords", "--keyword", help="Search phrases, with commas between."),
-    ] = None,
-    must_cover: Annotated[
-        list[str] | None, typer.Option(help="A subject to cover; repeatable.")
-    ] = None,
-    avoid: Annotated[
-        list[str] | None, typer.Option(help="A subject to leave out; repeatable.")
-    ] = None,
-    tone: Annotated[str | None, typer.Option(help="How it should sound.")] = None,
+    topic: Topic = None,
+    brief: BriefFile = None,
+    audience: Audience = None,
+    words: Words = None,
+    keywords: Keywords = None,
+    must_cover: MustCover = None,
+    avoid: Avoid = None,
+    tone: Tone = None,
     language: Language = None,
-    notes: Annotated[str | None, typer.Option(help="Anything else the writer should know.")] = None,
+    notes: Notes = None,
     model: Model = None,
     local_model: LocalModel = None,
     effort: Annotated[
         Literal["quick", "standard", "thorough"] | None,
         typer.Option(help="How broadly to search for a plan."),
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="The folder to use in place of outputs.")] = None,
+    out: Out = None,
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**63 - 1, help="Send the same requests every time.")
     ] = None,
@@ -69,14 +76,14 @@ def write(
     from sayonce.store.jobs import Jobs
     from sayonce.workspace import create_job
 
-    jobs = Jobs(settings.home)
+    jobs = Jobs.open(settings)
     _run(jobs, create_job(jobs, wanted, settings, seed), settings, plan_only, as_json)
 
 
 def resume(
     job_id: JobId, model: Model = None, local_model: LocalModel = None, as_json: AsJson = False
 ) -> None:
-    """Go on with an article that was planned, interrupted or failed."""
+    """Go on with an article that was planned, interrupted, capped or failed."""
     from sayonce.workspace import reopen_job
 
     _run(*reopen_job(job_id, model=model, local_model=local_model), False, as_json)

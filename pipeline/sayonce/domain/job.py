@@ -6,6 +6,7 @@ from typing import Any
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.record import Record, Status
+from sayonce.domain.revision import Verdict
 from sayonce.domain.value import Value
 
 
@@ -15,7 +16,9 @@ class Job(Value):
     date: datetime.date
     status: Status
     title: str
-    folder: Path
+    slug: str
+    folder: Path | None = None
+    """The copy that was last used from this home, if there is one."""
     seed: int
     brief: Brief
     settings: dict[str, Any]
@@ -23,6 +26,8 @@ class Job(Value):
     base_url: str | None = None
     error: str = ""
     record: Record | None = None
+    verdict: Verdict | None = None
+    """On the latest revision of the article, or of the plan until there is an article."""
 
     @property
     def written(self) -> bool:

@@ -5,7 +5,9 @@ from typing import Literal
 from sayonce.domain.finding import Finding
 from sayonce.domain.value import Value
 
-Status = Literal["running", "interrupted", "failed", "planned", "finished", "needs-review"]
+Status = Literal[
+    "running", "interrupted", "capped", "failed", "planned", "finished", "needs-review"
+]
 
 
 class Call(Value):

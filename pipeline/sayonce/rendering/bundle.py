@@ -1,50 +1,20 @@
-"""An article's folder."""
+"""What is read and rendered from the files in an article's folder."""
 
-from collections.abc import Sequence
+import os
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from sayonce.domain.article import Article
-from sayonce.domain.finding import Edit
 from sayonce.domain.plan import Plan
-from sayonce.domain.record import Call, Record
+from sayonce.domain.record import Record
+from sayonce.domain.revision import PLAN, POST
 from sayonce.errors import SayonceError, explain
 from sayonce.rendering.page import render_page
-from sayonce.rendering.post import read_post, write_post
-from sayonce.rendering.report import render_report
+from sayonce.rendering.post import read_post
 from sayonce.templating import Templates
-from sayonce.text.files import MAX_POST_BYTES, read_text, write_whole
-
-_SLUG_CHARACTERS = 60
-
-
-def claim_folder(out: Path, topic: str) -> Path:
-    """A new, empty folder named for the topic."""
-    from slugify import slugify
-
-    slug = slugify(
-        topic[:500].replace("'", "").replace("’", ""),
-        max_length=_SLUG_CHARACTERS,
-        word_boundary=True,
-        save_order=True,
-    )
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        for number in count(1):
-            folder = out.resolve() / ((slug or "article") + f"-{number}" * (number > 1))
-            try:
-                folder.mkdir()  # atomic, so two commands at once cannot take the same one
-                break
-            except FileExistsError:
-                continue
-    except OSError as error:
-        raise SayonceError(
-            f"Cannot make a folder in {out}: {error.strerror}. Choose another with --out."
-        ) from error
-    return folder
+from sayonce.text.files import write_whole
 
 
 @dataclass(frozen=True)
@@ -54,47 +24,36 @@ class Bundle:
 
     @property
     def post(self) -> Path:
-        return self.folder / "index.md"
+        return self.folder / POST
 
-    def read_plan(self) -> Plan | None:
-        """The plan on disk, with any changes that a person has made."""
-        if not (file := self.folder / "plan.json").exists():
-            return None
+    @property
+    def page(self) -> Path:
+        return self.folder / "index.html"
+
+    def read_plan(self, text: str) -> Plan:
         try:
-            return Plan.model_validate_json(read_text(file, 8 * MAX_POST_BYTES))
+            return Plan.model_validate_json(text)
         except ValidationError as error:
-            raise SayonceError(f"Correct {file}, then resume: {explain(error)}") from error
+            raise SayonceError(
+                f"Correct {self.folder / PLAN}, then resume: {explain(error)}"
+            ) from error
 
-    def read_markdown(self) -> str:
-        return read_text(self.post, MAX_POST_BYTES)
+    def save_page(self, markdown: str) -> None:
+        write_whole(self.page, render_page(read_post(markdown, self.post), self.templates))
 
-    def save_plan(self, plan: Plan) -> None:
-        self._save("plan.json", plan.model_dump_json(indent=2) + "\n")
+    def save_record(self, record: Record) -> Record:
+        """Write run.json if it is behind. Returns the record, naming this copy as its folder."""
+        record = record.but(folder=_relative(self.folder))
+        file = self.folder / "run.json"
+        with suppress(OSError, ValidationError):
+            if Record.model_validate_json(file.read_bytes()).but(folder=record.folder) == record:
+                return record
+        write_whole(file, record.model_dump_json(indent=2) + "\n")
+        return record
 
-    def save_record(self, record: Record) -> None:
-        self._save("run.json", record.model_dump_json(indent=2) + "\n")
 
-    def save_article(self, article: Article, cover: bytes) -> None:
-        """A run that was killed here may have left files that a person has since changed."""
-        if article.cover and not (self.folder / article.cover.file).exists():
-            self._save(article.cover.file, cover)
-        if not self.post.exists():
-            self._save(self.post.name, write_post(article))
-        self._save_page(self.read_markdown())
-
-    def save_revision(self, markdown: str) -> None:
-        """Replace index.md, and keep what it held in history/."""
-        self._save_page(markdown)
-        names = (f"history/index-{number}.md" for number in count(1))
-        name = next(name for name in names if not (self.folder / name).exists())
-        self._save(name, self.post.read_bytes())
-        self._save(self.post.name, markdown)
-
-    def save_report(self, record: Record, plan: Plan, edit: Edit, calls: Sequence[Call]) -> None:
-        self._save("report.html", render_report(record, plan, edit, calls, self.templates))
-
-    def _save_page(self, markdown: str) -> None:
-        self._save("index.html", render_page(read_post(markdown, self.post), self.templates))
-
-    def _save(self, name: str, content: str | bytes) -> None:
-        write_whole(self.folder / name, content)
+def _relative(folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return folder.name

@@ -1,10 +1,13 @@
-"""Opens the database under SAYONCE_HOME, and brings its schema up to date."""
+"""What the store asks of a database, whether it is one machine's file or a shared server."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-from sqlalchemy import URL, Engine, create_engine, inspect
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, Engine, inspect
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlmodel import Session
 
 from sayonce.errors import SayonceError
 
@@ -12,45 +15,80 @@ SCHEMA = "0001"  # the newest migration; knowing it saves importing Alembic on e
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
-def open_database(home: Path) -> Engine:
-    file = home.resolve() / "sayonce.db"
-    engine = create_engine(URL.create("sqlite", database=str(file)), connect_args={"timeout": 30})
-    try:
-        home.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if _version(engine) != SCHEMA:
-            with FileLock(home / "migration.lock"):
-                _migrate(engine)
-    except (OSError, DatabaseError) as error:
-        raise SayonceError(
-            f"Cannot open {file}: {getattr(error, 'orig', error)}. "
-            "Set SAYONCE_HOME to a folder that you can write to."
-        ) from error
-    return engine
+class Database(ABC):
+    def __init__(self, engine: Engine, name: str, fix: str) -> None:
+        """`name` and `fix` go into messages, and so hold no password."""
+        self.engine = engine
+        self.name = name
+        self._fix = fix
+        with self.session() as session:
+            current = _version(session.connection()) == SCHEMA
+        if not current:
+            with self._migrating() as session:
+                self._migrate(session.connection())
 
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        """One transaction."""
+        with self._explained(), Session(self.engine) as session, session.begin():
+            yield session
 
-def _version(engine: Engine) -> str | None:
-    with engine.connect() as connection:
-        if not inspect(connection).has_table("alembic_version"):
-            return None
-        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    @contextmanager
+    def exclusive(self, subject: str) -> Iterator[Session]:
+        """A transaction that overlaps no other on the same subject, in any process."""
+        with self.session() as session:
+            self._exclude(session.connection(), subject)
+            yield session
 
+    @abstractmethod
+    def lock(self, name: str, wait: float) -> AbstractContextManager[bool]:
+        """Yields whether it was won within `wait` seconds. It dies with the process."""
 
-def _migrate(engine: Engine) -> None:
-    from alembic import command
-    from alembic.config import Config
-    from alembic.util import CommandError
+    @abstractmethod
+    def is_locked(self, name: str) -> bool: ...
 
-    config = Config()
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        # sqlite3 would commit each CREATE alone, and a kill would leave half a schema.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    @abstractmethod
+    def has_lost(self, name: str) -> bool:
+        """Whether a lock that was won here has been taken away."""
+
+    @abstractmethod
+    def now(self, session: Session) -> float:
+        """Unix time, by one clock for every machine."""
+
+    @abstractmethod
+    def _exclude(self, connection: Connection, subject: str) -> None: ...
+
+    def _migrating(self) -> AbstractContextManager[Session]:
+        return self.exclusive("migration")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise  # a bug of ours, and nothing that a user can fix
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise SayonceError(f"Cannot use {self.name}: {cause}. {self._fix}") from None
+
+    def _migrate(self, connection: Connection) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+
+        config = Config()
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         config.attributes["connection"] = connection
         try:
             command.upgrade(config, "head")
         except CommandError as error:
             raise SayonceError(
-                f"{engine.url.database} was written by a newer sayonce ({error}). Upgrade."
+                f"{self.name} was written by a newer sayonce or by another program ({error}). "
+                "Upgrade, or give sayonce a database of its own."
             ) from error
-        connection.commit()
+
+
+def _version(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

@@ -1,36 +1,59 @@
 """Stored jobs, and the lock that lets one process at a time work on each."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
-from filelock import FileLock, Timeout
+from pydantic import SecretStr
 from sqlmodel import Session, col, select
 
 from sayonce.domain.job import Job
-from sayonce.errors import SayonceError
-from sayonce.store.database import open_database
+from sayonce.errors import BusyError, SayonceError
+from sayonce.settings import Settings
+from sayonce.store.database import Database
 from sayonce.store.journal import Journal
+from sayonce.store.postgres import Postgres
+from sayonce.store.revisions import Revisions, current_verdict
+from sayonce.store.sqlite import Sqlite
 from sayonce.store.tables import JobRow
 
 
 class Jobs:
-    def __init__(self, home: Path) -> None:
-        self._home = home
-        self._database = open_database(home)
+    def __init__(self, home: Path, database_url: SecretStr | None = None) -> None:
+        # Each machine has its own copy of an article, so the database cannot say where it is.
+        self._folders = home.resolve() / "folders"
+        try:
+            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._folders.mkdir(exist_ok=True)
+        except OSError as error:
+            raise SayonceError(
+                f"Cannot use {home}: {error.strerror}. "
+                "Set SAYONCE_HOME to a folder that you can write to."
+            ) from error
+        self.database: Database = Postgres(database_url) if database_url else Sqlite(home.resolve())
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        return cls(settings.home, settings.database_url)
 
     def journal(self, job_id: str) -> Journal:
-        return Journal(self._database, job_id)
+        return Journal(self.database, job_id)
+
+    def revisions(self, job_id: str) -> Revisions:
+        return Revisions(self.database, job_id)
 
     def save(self, job: Job) -> Job:
-        with Session(self._database) as session, session.begin():
-            session.merge(JobRow(**job.model_dump(mode="json")))
+        self.confirm_hold(job.id)
+        with self.database.session() as session:
+            session.merge(JobRow(**job.model_dump(mode="json", exclude={"folder", "verdict"})))
         return job
 
     def find(self, job_id: str) -> Job | None:
-        with Session(self._database) as session:
+        with self.database.session() as session:
             row = session.get(JobRow, job_id)
-            return self._read(row) if row else None
+            return self._read(session, row) if row else None
 
     def get(self, job_id: str) -> Job:
         if (job := self.find(job_id)) is None:
@@ -39,34 +62,38 @@ class Jobs:
 
     def newest(self, limit: int) -> list[Job]:
         query = select(JobRow).order_by(col(JobRow.created).desc()).limit(limit)
-        with Session(self._database) as session:
-            return [self._read(row) for row in session.exec(query)]
+        with self.database.session() as session:
+            return [self._read(session, row) for row in session.exec(query)]
 
-    def owner_of(self, folder: Path) -> str | None:
-        """The id of the job that last claimed a folder."""
-        query = select(JobRow.id).where(JobRow.folder == str(folder))
-        with Session(self._database) as session:
-            return session.exec(query.order_by(col(JobRow.created).desc())).first()
+    def remember_folder(self, job_id: str, folder: Path) -> None:
+        (self._folders / job_id).write_bytes(bytes(folder))
 
     @contextmanager
     def holding(self, job_id: str) -> Iterator[None]:
-        try:
-            held = self._lock(job_id).acquire(timeout=1)  # `list` takes it for a moment
-        except Timeout:
-            raise SayonceError(f"Another process is working on {job_id}. Let it finish.") from None
-        with held:
+        with self.database.lock(job_id, wait=1) as won:  # `list` takes it for a moment
+            if not won:
+                raise BusyError(f"Another process is working on {job_id}. Let it finish.")
             yield
 
-    def _lock(self, job_id: str) -> FileLock:
-        return FileLock(self._home / "locks" / job_id)
+    def is_held(self, job_id: str) -> bool:
+        return self.database.is_locked(job_id)
 
-    def _read(self, row: JobRow) -> Job:
-        job = Job(**row.model_dump())
-        if job.status != "running":
-            return job
-        try:
-            # A killed process could not record its end, but its lock died with it.
-            with self._lock(job.id).acquire(blocking=False):
-                return job.but(status="interrupted")
-        except Timeout:
-            return job
+    def confirm_hold(self, job_id: str) -> None:
+        """Stop a holder whose lock is gone, since another may have taken the job over."""
+        if self.database.has_lost(job_id):
+            raise SayonceError(
+                f"The connection to {self.database.name} broke, and with it the lock on {job_id}. "
+                "Check that the server is up."
+            )
+
+    def _folder_of(self, job_id: str) -> Path | None:
+        note = self._folders / job_id
+        return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
+
+    def _read(self, session: Session, row: JobRow) -> Job:
+        verdict = current_verdict(session, row.id)
+        job = Job(folder=self._folder_of(row.id), verdict=verdict, **row.model_dump())
+        # A killed process could not record its end, but its lock died with it.
+        if job.status == "running" and not self.is_held(job.id):
+            return job.but(status="interrupted")
+        return job

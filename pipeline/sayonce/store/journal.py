@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Engine
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from sayonce.domain.record import Call
+from sayonce.store.database import Database
 from sayonce.store.tables import CallRow
 
 
@@ -22,23 +22,23 @@ class Journalled(NamedTuple):
 
 
 class Journal:
-    def __init__(self, database: Engine, job_id: str) -> None:
+    def __init__(self, database: Database, job_id: str) -> None:
         self._database = database
         self._job_id = job_id
 
     def find(self, key: CallKey) -> Journalled | None:
-        with Session(self._database) as session:
+        with self._database.session() as session:
             row = session.get(CallRow, (self._job_id, *key))
             return Journalled(row.text, row.cut_off) if row else None
 
     def add(self, key: CallKey, call: Call, text: str, cut_off: bool) -> None:
         fields = call.model_dump() | key._asdict()
-        with Session(self._database) as session, session.begin():
+        with self._database.session() as session:
             session.merge(CallRow(job_id=self._job_id, text=text, cut_off=cut_off, **fields))
 
     def calls(self) -> list[Call]:
         query = select(CallRow).filter_by(job_id=self._job_id).order_by(col(CallRow.started))
-        with Session(self._database) as session:
+        with self._database.session() as session:
             return [
                 Call(**row.model_dump(include=set(Call.model_fields)))
                 for row in session.exec(query)

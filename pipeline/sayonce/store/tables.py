@@ -2,8 +2,18 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Text
+from sqlalchemy import JSON, BigInteger, Dialect, Text, TypeDecorator
 from sqlmodel import Field, SQLModel
+
+
+class _AnyText(TypeDecorator[str]):
+    """PostgreSQL refuses the NUL that a topic or a server's message may hold."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "")
 
 
 class JobRow(SQLModel, table=True):
@@ -13,13 +23,13 @@ class JobRow(SQLModel, table=True):
     created: float = Field(index=True)
     date: str
     status: str
-    title: str = Field(sa_type=Text)
-    folder: str = Field(sa_type=Text, index=True)
+    title: str = Field(sa_type=_AnyText)
+    slug: str
     seed: int = Field(sa_type=BigInteger)
     brief: dict[str, Any] = Field(sa_type=JSON)
     settings: dict[str, Any] = Field(sa_type=JSON)
     base_url: str | None = Field(sa_type=Text)
-    error: str = Field(sa_type=Text)
+    error: str = Field(sa_type=_AnyText)
     record: dict[str, Any] | None = Field(sa_type=JSON)
 
 
@@ -38,3 +48,44 @@ class CallRow(SQLModel, table=True):
     input_tokens: int
     output_tokens: int
     cost: float | None
+
+
+class RevisionRow(SQLModel, table=True):
+    __tablename__ = "revision"
+
+    job_id: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    created: float
+    source: str
+    verdict: str | None
+    digests: dict[str, str] = Field(sa_type=JSON)
+    """From each file's path to its content, so that revisions share an image."""
+
+
+class ContentRow(SQLModel, table=True):
+    __tablename__ = "content"
+
+    digest: str = Field(primary_key=True)
+    content: bytes
+
+
+class ChargeRow(SQLModel, table=True):
+    __tablename__ = "charge"
+
+    id: int | None = Field(None, primary_key=True)
+    job_id: str = Field(index=True)
+    day: str = Field(index=True)
+    unit: str
+    amount: float
+    """What the call used. Until that is known, or if it never is, an estimate."""
+    reserved: float | None
+    """The most that it can use, for as long as it is in flight."""
+
+
+class ProviderRow(SQLModel, table=True):
+    __tablename__ = "provider"
+
+    address: str = Field(primary_key=True)
+    next_request: float
+    """Unix time."""

@@ -1,4 +1,4 @@
-"""Jobs, and the journal of model calls."""
+"""Jobs, the journal of model calls, revisions, charges and rate limits."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -15,7 +15,7 @@ def upgrade() -> None:
         sa.Column("date", sa.String, nullable=False),
         sa.Column("status", sa.String, nullable=False),
         sa.Column("title", sa.Text, nullable=False),
-        sa.Column("folder", sa.Text, nullable=False, index=True),
+        sa.Column("slug", sa.String, nullable=False),
         sa.Column("seed", sa.BigInteger, nullable=False),
         sa.Column("brief", sa.JSON, nullable=False),
         sa.Column("settings", sa.JSON, nullable=False),
@@ -37,4 +37,33 @@ def upgrade() -> None:
         sa.Column("input_tokens", sa.Integer, nullable=False),
         sa.Column("output_tokens", sa.Integer, nullable=False),
         sa.Column("cost", sa.Float),
+    )
+    op.create_table(
+        "revision",
+        sa.Column("job_id", sa.String, primary_key=True),
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("created", sa.Float, nullable=False),
+        sa.Column("source", sa.String, nullable=False),
+        sa.Column("verdict", sa.String),
+        sa.Column("digests", sa.JSON, nullable=False),
+    )
+    op.create_table(
+        "content",
+        sa.Column("digest", sa.String, primary_key=True),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "charge",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("job_id", sa.String, nullable=False, index=True),
+        sa.Column("day", sa.String, nullable=False, index=True),
+        sa.Column("unit", sa.String, nullable=False),
+        sa.Column("amount", sa.Float, nullable=False),
+        sa.Column("reserved", sa.Float),
+    )
+    op.create_table(
+        "provider",
+        sa.Column("address", sa.String, primary_key=True),
+        sa.Column("next_request", sa.Float, nullable=False),
     )

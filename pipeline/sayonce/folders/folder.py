@@ -1,0 +1,164 @@
+"""Keeps a folder and the database in step: edits go in as revisions, newer revisions come out."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from sayonce.domain.job import Job
+from sayonce.domain.plan import Plan
+from sayonce.domain.revision import PLAN, POST, REPORT, Revision, Source
+from sayonce.errors import BusyError, ConflictError, SayonceError
+from sayonce.folders.finding import claim_folder, copy_in, find_copy
+from sayonce.folders.marker import Marker
+from sayonce.folders.reading import read_files, shows
+from sayonce.rendering.bundle import Bundle
+from sayonce.settings import Settings
+from sayonce.store.jobs import Jobs
+from sayonce.templating import Templates
+from sayonce.text.files import write_whole
+
+log = logging.getLogger(__name__)
+
+_LOCK_SECONDS = 120
+
+
+def open_folder(jobs: Jobs, job: Job, settings: Settings, out: Path | None = None) -> "Folder":
+    """This machine's copy, or its copy in `out`: made if need be, and in step with the database."""
+    with _syncing(jobs, job.id):
+        path = copy_in(out, job) if out else find_copy(job, settings.out)
+        path = path or claim_folder(out or settings.out, job.slug, job.id)
+        jobs.remember_folder(job.id, path)
+    folder = Folder(jobs, job.id, Bundle(path, Templates(settings.templates)))
+    folder.sync()
+    if job.record:
+        folder.bundle.save_record(job.record)
+    return folder
+
+
+def store_edits(jobs: Jobs, job: Job, settings: Settings) -> "Folder | None":
+    """`open_folder`, for a command that has no reason to make a copy."""
+    return open_folder(jobs, job, settings) if find_copy(job, settings.out) else None
+
+
+@dataclass(frozen=True)
+class Folder:
+    jobs: Jobs
+    job_id: str
+    bundle: Bundle
+
+    @property
+    def path(self) -> Path:
+        return self.bundle.folder
+
+    def latest(self, name: str) -> Revision | None:
+        return self.jobs.revisions(self.job_id).latest(name)
+
+    def plan(self) -> Plan | None:
+        """The latest plan, with any changes that a person has made."""
+        revision = self.latest(PLAN)
+        return self.bundle.read_plan(revision.text) if revision else None
+
+    def sync(self) -> None:
+        with _syncing(self.jobs, self.job_id):
+            for name in (PLAN, REPORT, POST):
+                self._sync(name)
+
+    def save(
+        self,
+        name: str,
+        text: str,
+        source: Source,
+        after: int = 0,
+        images: Mapping[str, bytes] | None = None,
+    ) -> Revision:
+        """Add a revision made from revision `after`, which must still be the latest."""
+        with _syncing(self.jobs, self.job_id):
+            earlier = self._sync(name)
+            files = {**(earlier.files if earlier else {}), **(images or {}), name: text.encode()}
+            revision = self._add(name, files, source, after)
+            self._sync(name)
+        return revision
+
+    def _sync(self, name: str) -> Revision | None:
+        marker = Marker.read(self.path) or Marker(id=self.job_id)
+        if marker.id != self.job_id:
+            raise SayonceError(f"{self.path} was replaced by the article {marker.id}. Leave it be.")
+        seen, latest = marker.revisions.get(name, 0), self.latest(name)
+        stored = latest.files if latest else {}
+        base = stored if latest and latest.number == seen else self._files_of(name, seen)
+        found = read_files(self.path, name, stored)
+        edited = {
+            path: content
+            for path, content in found.items()
+            if content not in (base.get(path), stored.get(path))
+        }
+        clashing = [path for path in edited if base.get(path) != stored.get(path)]
+        kept = [self._set_aside(path) for path in clashing]
+        if accepted := {path: edited[path] for path in edited if path not in clashing}:
+            latest = self._store(name, latest, found | stored | accepted)
+        if latest is None:
+            return None
+        self._write(latest, found, seen)
+        if latest.number != seen:
+            marker.but(revisions=marker.revisions | {name: latest.number}).write(self.path)
+        if kept:
+            raise ConflictError(
+                f"{self.path / clashing[0]} was edited from revision {seen}, but there is a newer "
+                f"one, and it now holds revision {latest.number}. Your version is kept as "
+                f"{' and '.join(map(str, kept))}; carry your changes over."
+            )
+        return latest
+
+    def _files_of(self, name: str, number: int) -> dict[str, bytes]:
+        revision = self.jobs.revisions(self.job_id).get(name, number)
+        return revision.files if revision else {}
+
+    def _store(self, name: str, latest: Revision | None, files: dict[str, bytes]) -> Revision:
+        if latest and _in_use(name, files) == latest.files:
+            return latest
+        revision = self._add(name, files, "person", latest.number if latest else 0)
+        log.info("Stored your changes to %s as revision %d.", self.path / name, revision.number)
+        return revision
+
+    def _add(self, name: str, files: dict[str, bytes], source: Source, after: int) -> Revision:
+        return self.jobs.revisions(self.job_id).add(name, _in_use(name, files), source, after)
+
+    def _write(self, revision: Revision, found: Mapping[str, bytes], seen: int) -> None:
+        for path, content in revision.files.items():
+            if found.get(path) != content:
+                write_whole(self.path / path, content)
+        if revision.name == POST and (revision.number != seen or not self.bundle.page.exists()):
+            self._write_history(revision.number)
+            try:
+                self.bundle.save_page(revision.text)
+            except SayonceError as error:  # the text is safe, and only its page is behind
+                log.warning("%s was not renewed. %s", self.bundle.page, error)
+
+    def _write_history(self, latest: int) -> None:
+        for number in range(1, latest):
+            if not (file := self.path / "history" / f"index-{number}.md").exists():
+                write_whole(file, self._files_of(POST, number)[POST])
+
+    def _set_aside(self, path: str) -> Path:
+        file = self.path / path
+        copies = (self.path / "history" / f"unmerged-{n}-{file.name}" for n in count(1))
+        copy = next(copy for copy in copies if not copy.exists())
+        write_whole(copy, file.read_bytes())
+        return copy
+
+
+def _in_use(name: str, files: dict[str, bytes]) -> dict[str, bytes]:
+    text = files[name].decode()
+    return {path: content for path, content in files.items() if path == name or shows(text, path)}
+
+
+@contextmanager
+def _syncing(jobs: Jobs, job_id: str) -> Iterator[None]:
+    """Not the job's own lock, so that edits can be stored while it runs."""
+    with jobs.database.lock(f"{job_id}-files", _LOCK_SECONDS) as won:
+        if not won:
+            raise BusyError(f"Another process is stuck saving {job_id}. Stop it.")
+        yield
