@@ -51,19 +51,23 @@ def check_post(subject: Subject, settings: Settings) -> list[Finding]:
 
 async def edit_post(subject: Subject, settings: Settings) -> Edit:
     # Imported here, so that `check` starts without the database or a model's client.
+    import logging
+
+    from sayonce.domain.record import Usage
     from sayonce.editing.loop import Editor
-    from sayonce.llm.connect import connect, model_name
-    from sayonce.llm.gateway import Gateway
+    from sayonce.llm.connect import model_name
+    from sayonce.llm.roles import open_gateway
     from sayonce.store.jobs import Jobs
-    from sayonce.templating import Templates
 
     checks = switched_on(settings.checks)
     # The same post and model share a journal, so a second try pays for nothing twice.
     digest = hashlib.sha256(f"{model_name(settings)}\n{subject.document.source}".encode())
-    journal = Jobs.open(settings).journal(f"post-{digest.hexdigest()[:16]}")
-    async with connect(settings) as backend:
-        gateway = Gateway(backend, journal, Templates(settings.templates), 0, settings.concurrency)
-        return await Editor(gateway, subject, checks).edit(settings.edit_rounds)
+    jobs, job_id = Jobs.open(settings), f"post-{digest.hexdigest()[:16]}"
+    with jobs.holding(job_id):
+        async with open_gateway(jobs, job_id, settings, seed=0) as gateway:
+            edit = await Editor(gateway, subject, checks).edit(settings.edit_rounds)
+    logging.getLogger(__name__).info("Used %s.", Usage.of(jobs.journal(job_id).calls(), 0).summary)
+    return edit
 
 
 def _detect_language(prose: str) -> str:

@@ -1,8 +1,5 @@
 """Changes one section of a written article, with any edits that a person has made."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from sayonce.domain.job import Job
@@ -12,7 +9,7 @@ from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
 from sayonce.editing.subject import Subject
 from sayonce.errors import SayonceError
-from sayonce.folders import Folder, open_folder
+from sayonce.folders import open_folder
 from sayonce.llm.backend import Reply
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape, UnusableReplyError
@@ -21,7 +18,7 @@ from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce.text.document import Document, Part
 from sayonce.text.inert import inert
-from sayonce.workspace import account, open_desk
+from sayonce.workspace import accounted, open_desk
 
 
 async def revise_section(
@@ -40,27 +37,12 @@ async def revise_section(
             raise SayonceError(
                 f"There is no section {number}; choose 0 to {len(document.parts) - 1}."
             )
-        with _accounted(jobs, job, settings, folder):
+        with accounted(jobs, job, settings, folder, "revise"):
             async with open_desk(jobs, job, settings) as desk:
                 text = await _rewrite(desk, folder.plan(), document.parts[number], instruction)
                 after = await _tidy(desk, settings, _with_section(document, number, text), number)
             folder.save(POST, after, "revise", after=before.number)
     return before.text, after
-
-
-@contextmanager
-def _accounted(jobs: Jobs, job: Job, settings: Settings, folder: Folder) -> Iterator[None]:
-    """What a revision spent is recorded even if it fails."""
-    started = time.monotonic()
-    try:
-        yield
-    finally:
-        seconds = {"revise": time.monotonic() - started}
-        record = account(job, settings, jobs.journal(job.id).calls(), seconds)
-        if latest := folder.latest(POST):
-            record = record.but(words=Document.parse(latest.text).words)
-        jobs.save(job.but(record=record))
-        folder.bundle.save_record(record)
 
 
 def _head(part: Part) -> int:

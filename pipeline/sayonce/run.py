@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -100,6 +100,7 @@ class _Run:
 
     async def plan(self, desk: Desk) -> Plan:
         if (plan := self.folder.plan()) is None:
+            desk = replace(desk, gateway=desk.gateway.planner)
             plan = await make_plan(desk, BREADTH[self.settings.effort])
             self.folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "write")
         return plan.fitted_to(body_words(desk.brief.words))

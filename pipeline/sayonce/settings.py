@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
@@ -19,6 +19,7 @@ from sayonce.errors import SayonceError, explain, unknown_name
 
 FILE = Path("sayonce.toml")
 Effort = Literal["quick", "standard", "thorough"]
+SERVER_MODELS = ("model", "draft_model", "plan_model", "judge_model")
 
 
 class HouseStyle(Value):
@@ -30,6 +31,24 @@ class HouseStyle(Value):
     """Markdown posts that sound the way new ones should."""
 
 
+class Price(Value):
+    """In US dollars for a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+class Models(NamedTuple):
+    """The server's model for each role, or None for the embedded one."""
+
+    draft: str | None
+    plan: str | None
+    judge: str | None
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SAYONCE_",
@@ -39,11 +58,24 @@ class Settings(BaseSettings):
     )
 
     model: str | None = None
+    draft_model: str | None = None
+    plan_model: str | None = None
+    judge_model: str | None = None
     local_model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    local_runs: int = Field(1, ge=1)
+    """How many runs on this machine may hold the embedded model in memory at once."""
     small_model: bool | None = None
     context_tokens: int | None = Field(None, ge=2048)
     concurrency: int = Field(24, ge=1)
     timeout: float = Field(180, gt=0)
+    requests_per_minute: float | None = Field(None, gt=0)
+    tokens_per_minute: float | None = Field(None, gt=0)
+    prices: dict[str, Price] = Field(default_factory=dict)
+    max_article_cost: float = Field(2, ge=0)
+    max_daily_cost: float = Field(20, ge=0)
+    max_article_tokens: int = Field(2_000_000, ge=0)
+    """In and out together, for models with no known price."""
+    max_daily_tokens: int = Field(20_000_000, ge=0)
     effort: Effort = "standard"
     edit_rounds: int = Field(5, ge=0, le=20)
     checks: dict[str, bool] = Field(default_factory=dict)
@@ -56,6 +88,17 @@ class Settings(BaseSettings):
     """A PostgreSQL database to use in place of the file in `home`."""
     service: dict[str, Any] = Field(default_factory=dict)
     """The [service] table, which the service validates."""
+
+    @property
+    def models(self) -> Models:
+        named = (self.draft_model, self.plan_model, self.judge_model)
+        return Models(*(model or self.model for model in named))
+
+    def on(self, model: str | None) -> Self:
+        """These settings with one model in every role. `small_model` speaks of `model` alone."""
+        small = self.small_model if model == self.model else None
+        alone = dict.fromkeys(SERVER_MODELS) | {"model": model, "small_model": small}
+        return self.model_copy(update=alone)
 
     @classmethod
     def settings_customise_sources(
@@ -103,7 +146,7 @@ def load_settings(**flags: Any) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     if "local_model" in given:
         # Asking for a local model must not spend money on one named in the environment.
-        given.setdefault("model", None)
+        given = dict.fromkeys(SERVER_MODELS) | given
     try:
         return Settings(**given)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

@@ -3,25 +3,26 @@
 import datetime
 import secrets
 import time
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.job import Job
 from sayonce.domain.record import Call, Record, Usage
+from sayonce.domain.revision import POST
 from sayonce.editing.checks import switched_on
-from sayonce.folders import claim_folder, slug_of
-from sayonce.llm.connect import connect, model_name, server_address
+from sayonce.folders import Folder, claim_folder, slug_of
+from sayonce.llm.connect import model_name, server_address
 from sayonce.llm.desk import Desk
-from sayonce.llm.gateway import Gateway
+from sayonce.llm.roles import open_gateway
 from sayonce.llm.windows import condense
-from sayonce.settings import Settings, load_settings
+from sayonce.settings import SERVER_MODELS, Settings, load_settings
 from sayonce.store.jobs import Jobs
-from sayonce.templating import Templates
+from sayonce.text.document import Document
 from sayonce.text.meaning import Embedder
 from sayonce.text.voice import measure_voice
 
-_MODEL_SETTINGS = {"model", "local_model", "small_model", "context_tokens"}
+_MODEL_SETTINGS = {*SERVER_MODELS, "local_model", "small_model", "context_tokens"}
 _REMEMBERED = _MODEL_SETTINGS | {"effort", "edit_rounds"}
 
 
@@ -73,22 +74,34 @@ def with_settings(job: Job, settings: Settings) -> Job:
 async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator[Desk]:
     brief = job.brief
     voice = measure_voice(settings.style.voice_samples, brief.language)
-    async with connect(settings, job.base_url) as backend:
-        templates = Templates(settings.templates)
-        gateway = Gateway(backend, jobs.journal(job.id), templates, job.seed, settings.concurrency)
+    async with open_gateway(jobs, job.id, settings, job.seed, job.base_url) as gateway:
         # The brief goes into every prompt, so its long fields get a fixed share of the context.
+        share = min(gateway.context_tokens, gateway.planner.context_tokens) // 8
         shortened = {
             name: await condense(
-                gateway,
-                f"brief/{name}",
-                getattr(brief, name),
-                gateway.context_tokens // 8,
-                brief.language,
+                gateway, f"brief/{name}", getattr(brief, name), share, brief.language
             )
             for name in ("topic", "audience", "tone", "notes")
         }
         embedder = Embedder(brief.language, settings.cache)
         yield Desk(brief.but(**shortened), gateway, embedder, settings.style, voice)
+
+
+@contextmanager
+def accounted(
+    jobs: Jobs, job: Job, settings: Settings, folder: Folder, stage: str
+) -> Iterator[None]:
+    """For work on a job outside its run: what that spends is recorded even if it fails."""
+    started = time.monotonic()
+    try:
+        yield
+    finally:
+        seconds = {stage: time.monotonic() - started}
+        record = account(job, settings, jobs.journal(job.id).calls(), seconds)
+        if latest := folder.latest(POST):
+            record = record.but(words=Document.parse(latest.text).words)
+        jobs.save(job.but(record=record))
+        folder.bundle.save_record(record)
 
 
 def account(
@@ -98,7 +111,7 @@ def account(
     earlier = job.record.stages if job.record else {}
     names = dict.fromkeys([*earlier, *seconds, *(call.stage for call in calls)])
     stages = {
-        name: _usage(
+        name: Usage.of(
             [call for call in calls if call.stage == name],
             seconds.get(name, 0) + (earlier[name].seconds if name in earlier else 0),
         )
@@ -113,18 +126,7 @@ def account(
         seed=job.seed,
         words=job.record.words if job.record else 0,
         target_words=job.brief.words,
-        total=_usage(calls, sum(stage.seconds for stage in stages.values())),
+        total=Usage.of(calls, sum(stage.seconds for stage in stages.values())),
         stages=stages,
         findings=job.record.findings if job.record else (),
-    )
-
-
-def _usage(calls: Sequence[Call], seconds: float) -> Usage:
-    costs = [call.cost for call in calls if call.cost is not None]
-    return Usage(
-        calls=len(calls),
-        input_tokens=sum(call.input_tokens for call in calls),
-        output_tokens=sum(call.output_tokens for call in calls),
-        seconds=round(seconds, 2),
-        cost=round(sum(costs), 6) if len(costs) == len(calls) else None,
     )

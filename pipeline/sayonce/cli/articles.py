@@ -36,11 +36,13 @@ def show(job_id: JobId, as_json: AsJson = False) -> None:
     """Show an article's status, what it used, and its open findings."""
     from sayonce.domain.revision import POST
     from sayonce.folders import store_edits
+    from sayonce.workspace import account, reopen_job
 
-    jobs, settings = _open()
-    job = jobs.get(job_id)
+    jobs, job, settings = reopen_job(job_id)
     folder = store_edits(jobs, job, settings)
     job = job.but(folder=folder and folder.path)
+    if job.status in ("running", "interrupted"):  # it may not have written its record
+        job = job.but(record=account(job, settings, jobs.journal(job.id).calls(), {}))
     latest = jobs.revisions(job.id).latest(POST)
     if as_json:
         print(json.dumps(_summary(job) | {"revision": latest and latest.number}, indent=2))
@@ -54,11 +56,10 @@ def show(job_id: JobId, as_json: AsJson = False) -> None:
     if job.error:
         lines.append(f"error   {job.error}")
     if record := job.record:
-        cost = "unknown" if record.total.cost is None else f"${record.total.cost:.4f}"
         lines += [
             f"model   {record.model}",
             f"words   {record.words:,} of {record.target_words:,}",
-            f"cost    {cost}",
+            f"cost    {record.total.price}",
             "",
             "stage    calls  tokens in  tokens out  seconds",
             *(

@@ -33,7 +33,7 @@ def doctor(model: Model = None, local_model: LocalModel = None) -> None:
         "settings": _settings,
         "database": _database,
         "outputs": _outputs,
-        "model": _server if settings.model else _embedded,
+        "model": _models,
         "GPU": _gpu,
     }
     failed = False
@@ -70,6 +70,13 @@ def _outputs(settings: "Settings") -> str:
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise SayonceError(f"Cannot write in {folder}. Choose a folder with --out or SAYONCE_OUT.")
     return f"in {settings.out.resolve()}"
+
+
+def _models(settings: "Settings") -> str:
+    return "; ".join(
+        (_server if model else _embedded)(settings.on(model))
+        for model in dict.fromkeys(settings.models)
+    )
 
 
 def _embedded(settings: "Settings") -> str:

@@ -1,6 +1,7 @@
 """The account of a run: what run.json holds, and the calls behind it."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
 from sayonce.domain.finding import Finding
 from sayonce.domain.value import Value
@@ -34,6 +35,25 @@ class Usage(Value):
     output_tokens: int
     seconds: float
     cost: float | None
+
+    @classmethod
+    def of(cls, calls: Sequence[Call], seconds: float) -> Self:
+        costs = [call.cost for call in calls if call.cost is not None]
+        return cls(
+            calls=len(calls),
+            input_tokens=sum(call.input_tokens for call in calls),
+            output_tokens=sum(call.output_tokens for call in calls),
+            seconds=round(seconds, 2),
+            cost=round(sum(costs), 6) if len(costs) == len(calls) else None,
+        )
+
+    @property
+    def price(self) -> str:
+        return "unknown" if self.cost is None else f"${self.cost:.4f}"
+
+    @property
+    def summary(self) -> str:
+        return f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out; cost {self.price}"
 
 
 class Record(Value):

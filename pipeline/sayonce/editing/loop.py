@@ -41,8 +41,8 @@ class Editor:
         draft = self._subject
         for number in range(rounds):
             await self._patch_in_code()
-            if number == 0 and joins.NAME in self._checks and not self._gateway.small:
-                notes = await read_through(self._gateway, self._subject)
+            if number == 0 and joins.NAME in self._checks and not self._gateway.judge.small:
+                notes = await read_through(self._gateway.judge, self._subject)
                 self._subject = replace(self._subject, read_through=notes)
             if not await self._patch_by_model(f"edit/{number + 1}"):
                 break
@@ -59,7 +59,7 @@ class Editor:
 
     async def _check(self) -> list[Finding]:
         if restatement.NAME in self._checks:
-            verdicts = await judge_pairs(self._gateway, self._subject)
+            verdicts = await judge_pairs(self._gateway.judge, self._subject)
             self._subject = replace(self._subject, verdicts=verdicts)
         return run_checks(self._subject, self._checks)
 

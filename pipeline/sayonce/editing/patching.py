@@ -82,7 +82,8 @@ async def _rewrite(
         return patch.but(new=old, lesson="Reply with the rewritten sentence only.")
     lesson = rewrite_fault(subject, patch, meaning=survivor[0] if survivor else old)
     if not lesson and finding.check == joins.NAME:
-        lesson = "" if await join_is_mended(gateway, step, patch) else "The fault is still there."
+        mended = await join_is_mended(gateway.judge, step, patch)
+        lesson = "" if mended else "The fault is still there."
     return patch.but(lesson=lesson)
 
 

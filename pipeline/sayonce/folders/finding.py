@@ -23,8 +23,8 @@ def slug_of(topic: str) -> str:
     return slug or "article"
 
 
-def claim_folder(out: Path, slug: str, job_id: str) -> Path:
-    """A new folder named for the slug, and marked as the job's."""
+def claim_folder(out: Path, slug: str, job_id: str | None) -> Path:
+    """A new folder named for the slug, and marked as the job's if it is to be kept in step."""
     try:
         out.mkdir(parents=True, exist_ok=True)
         for number in count(1):
@@ -38,7 +38,8 @@ def claim_folder(out: Path, slug: str, job_id: str) -> Path:
         raise SayonceError(
             f"Cannot make a folder in {out}: {error.strerror}. Choose another with --out."
         ) from error
-    Marker(id=job_id).write(folder)
+    if job_id:
+        Marker(id=job_id).write(folder)
     return folder
 
 

@@ -1,10 +1,14 @@
 """What the gateway asks of a model, whether it is embedded or behind a server."""
 
+from collections.abc import Iterable
 from typing import Literal, Protocol
 from urllib.parse import urlsplit
 
 from sayonce.domain.value import Value
 from sayonce.errors import SayonceError
+
+LONGEST_WAIT = 300
+"""Seconds. A call that is told to wait longer, at once or in all, stops its run instead."""
 
 
 class Message(Value):
@@ -24,6 +28,10 @@ class Request(Value):
     enough_words: int | None = None
     """The reply ends with the sentence that reaches this count."""
 
+    @property
+    def prompt_tokens(self) -> int:
+        return estimate_prompt(self.messages)
+
 
 class Reply(Value):
     text: str
@@ -38,6 +46,11 @@ class TransientError(SayonceError):
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
+        """The seconds that the server asked for."""
+
+
+class TimedOutError(TransientError):
+    """The server may have done the work, and may bill it."""
 
 
 class Backend(Protocol):
@@ -57,6 +70,10 @@ class Backend(Protocol):
 def estimate_tokens(text: str) -> int:
     """A slight overestimate for prose. Counting bytes keeps it so in other scripts."""
     return len(text.encode()) * 2 // 7 + 1
+
+
+def estimate_prompt(messages: Iterable[Message]) -> int:
+    return sum(estimate_tokens(message.content) + 8 for message in messages)
 
 
 def without_credentials(url: str) -> str:

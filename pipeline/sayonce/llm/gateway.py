@@ -10,7 +10,15 @@ from typing import Any, TypeVar
 
 from sayonce.domain.record import Call
 from sayonce.errors import SayonceError
-from sayonce.llm.backend import Backend, Message, Reply, Request, TransientError, estimate_tokens
+from sayonce.llm.backend import (
+    LONGEST_WAIT,
+    Backend,
+    Message,
+    Reply,
+    Request,
+    TransientError,
+    estimate_prompt,
+)
 from sayonce.store.journal import CallKey, Journal
 from sayonce.templating import Templates
 
@@ -18,7 +26,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 3
 RETRY_WAITS = (0.5, 1.0, 2.0, 4.0, 8.0)
-_LONGEST_WAIT = 60
+_LEAST_COUNTED_WAIT = 5  # so that a server that always says "in a moment" is given up too
 
 
 class UnusableReplyError(SayonceError):
@@ -42,6 +50,8 @@ class Gateway:
     ) -> None:
         self.small = backend.small
         self.context_tokens = backend.context_tokens
+        self.planner = self.judge = self
+        """The gateways for those roles, which may have models of their own."""
         self._backend = backend
         self._journal = journal
         self._templates = templates
@@ -57,8 +67,7 @@ class Gateway:
 
     def room(self, *messages: Message, reply_tokens: int) -> int:
         """How many more tokens the context can take beside these messages and their reply."""
-        used = sum(estimate_tokens(message.content) + 8 for message in messages)
-        return self.context_tokens - used - reply_tokens
+        return self.context_tokens - estimate_prompt(messages) - reply_tokens
 
     async def ask(
         self,
@@ -112,6 +121,7 @@ class Gateway:
         async with self._slots:
             started = time.time()
             reply = await self._persist(request)
+        reply = reply.but(text=reply.text.replace("\0", ""))  # PostgreSQL could not journal it
         call = Call(
             step=key.step,
             started=started,
@@ -124,12 +134,16 @@ class Gateway:
         return reply
 
     async def _persist(self, request: Request) -> Reply:
-        for wait in RETRY_WAITS:
+        """A wait that the server names uses up no retry: with many runs, some must queue."""
+        waits, patience = iter(RETRY_WAITS), float(LONGEST_WAIT)
+        while True:
             try:
                 return await self._backend.complete(request)
             except TransientError as error:
-                await asyncio.sleep(min(error.wait or wait, _LONGEST_WAIT))
-        return await self._backend.complete(request)
+                patience -= max(error.wait, _LEAST_COUNTED_WAIT) if error.wait else 0
+                if patience < 0 or (wait := error.wait or next(waits, None)) is None:
+                    raise
+            await asyncio.sleep(wait)
 
 
 def _digest(text: str) -> str:

@@ -1,14 +1,25 @@
 """A model behind any OpenAI-compatible server, with the quirks that such servers have."""
 
+import email.utils
 import json
 import os
 import re
+import time
 from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import openai
 
 from sayonce.errors import SayonceError
-from sayonce.llm.backend import Reply, Request, TransientError, estimate_tokens, without_credentials
+from sayonce.llm.backend import (
+    LONGEST_WAIT,
+    Reply,
+    Request,
+    TimedOutError,
+    TransientError,
+    estimate_tokens,
+    without_credentials,
+)
 from sayonce.settings import Settings
 
 _DEFAULT_CONTEXT_TOKENS = 32_000
@@ -16,6 +27,7 @@ _REASONING_TOKENS = 8000
 _SIZE_IN_NAME = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([bm])(?![a-z])", re.IGNORECASE)
 _SERVER_ADDRESS = re.compile(r"https?://([^\s/]+@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d+)?(/\S*)?")
 _SMALL_BILLIONS = 4
+_SHORTEST_REAL_KEY = 16  # a stand-in such as "ollama" may well be a word of the article
 _CONTEXT_FIX = "Raise the server's context size, or set context_tokens to what it has."
 
 
@@ -33,6 +45,7 @@ class ServerBackend:
         self.small = looks_small(model)
         self.context_tokens = settings.context_tokens or _DEFAULT_CONTEXT_TOKENS
         self._timeout = settings.timeout
+        self._price = settings.prices.get(model)
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
         base_url = os.environ.get("OPENAI_BASE_URL") or base_url
         if not (self._key or base_url):
@@ -51,6 +64,7 @@ class ServerBackend:
             timeout=openai.Timeout(settings.timeout, connect=5),
         )
         self.address = without_credentials(str(self._client.base_url))
+        self._secrets = _secrets_in(self._key, base_url or "")
         self._refused: set[str] = set()
         self._reasons: bool | None = None  # unknown until a reply has had room to finish
         self._tags_reasoning = False
@@ -67,7 +81,19 @@ class ServerBackend:
             output_tokens=again.output_tokens + reply.output_tokens,
         )
 
+    def largest_reply(self, request: Request) -> Reply:
+        """The most that `complete` can use, if the server keeps to the cap."""
+        exchanges = 2 if self._reasons is None else 1
+        room = 0 if self._reasons is False else self._reasoning_room(request)
+        return Reply(
+            text="",
+            input_tokens=exchanges * request.prompt_tokens,
+            output_tokens=exchanges * request.max_tokens + room,
+        )
+
     def price(self, reply: Reply) -> float | None:
+        if self._price:
+            return self._price.of(reply.input_tokens, reply.output_tokens)
         from genai_prices import Usage, calc_price
 
         usage = Usage(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
@@ -89,20 +115,23 @@ class ServerBackend:
                 named = [name for name in options if re.search(rf"\b{name}\b", error.message)]
                 if error.status_code not in (400, 422) or not named or _overflowed(error.message):
                     wait = error.response.headers.get("retry-after", "")
-                    raise self._failure(error.status_code, error.body, wait) from error
+                    # Not `from error`: a logged traceback would show a key that the server quoted.
+                    raise self._failure(error.status_code, error.body, wait) from None
                 self._refused.add(named[0])
                 continue
             if reasoned or with_room or not reply.cut_off:
                 self._reasons = self._reasons or reasoned
             return reply
 
+    def _reasoning_room(self, request: Request) -> int:
+        spare = self.context_tokens - request.prompt_tokens - request.max_tokens
+        return max(0, min(_REASONING_TOKENS, spare))
+
     def _options(self, request: Request, with_room: bool) -> dict[str, Any]:
-        prompt_tokens = sum(estimate_tokens(message.content) + 8 for message in request.messages)
-        spare = max(0, self.context_tokens - prompt_tokens - request.max_tokens)
         # Many servers ignore max_completion_tokens; OpenAI's reasoning models refuse max_tokens.
         cap = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
         options = {
-            cap: request.max_tokens + with_room * min(_REASONING_TOKENS, spare),
+            cap: request.max_tokens + with_room * self._reasoning_room(request),
             "temperature": request.temperature,
             "seed": request.seed,
         }
@@ -115,7 +144,7 @@ class ServerBackend:
                 model=self.name, messages=messages, **options
             )
         except openai.APITimeoutError as error:
-            raise TransientError(
+            raise TimedOutError(
                 f"{self.address} did not answer within {self._timeout:g} s. "
                 "Check the server, or raise SAYONCE_TIMEOUT."
             ) from error
@@ -152,7 +181,7 @@ class ServerBackend:
         if cut_off and self._tags_reasoning and "</think>" not in content:
             answer = ""
         reply = Reply(
-            text=answer.strip(),
+            text=self._masked(answer.strip(), shortest=_SHORTEST_REAL_KEY),
             cut_off=cut_off,
             input_tokens=usage.get("prompt_tokens") or estimate_tokens(prompt),
             output_tokens=usage.get("completion_tokens") or estimate_tokens(content),
@@ -168,9 +197,15 @@ class ServerBackend:
                 + _CONTEXT_FIX
             )
 
+    def _masked(self, text: str, shortest: int = 1) -> str:
+        for secret in self._secrets:
+            if len(secret) >= shortest:
+                text = text.replace(secret, "[key]")
+        return text
+
     def _failure(self, status: int, body: object, wait: str = "") -> SayonceError:
         said = str(body.get("message", body) if isinstance(body, dict) else body or "")
-        said = " ".join((said.replace(self._key, "[key]") if self._key else said).split())
+        said = " ".join(self._masked(said).split())
         cause = f"{self.address} answered {status} ({said[:200]})."
         if status in (401, 403):
             return SayonceError(f"{self.address} refused the key ({status}). Check OPENAI_API_KEY.")
@@ -179,9 +214,27 @@ class ServerBackend:
         if "insufficient_quota" in str(body):
             return SayonceError(f"{cause} Add credit to the account.")
         if status in (408, 409, 429) or status >= 500:
-            seconds = float(wait) if wait.replace(".", "", 1).isdigit() else None
-            return TransientError(f"{cause} Try later, or lower SAYONCE_CONCURRENCY.", seconds)
+            if (seconds := _seconds_to_wait(wait)) and seconds > LONGEST_WAIT:
+                return SayonceError(f"{cause} Wait the {seconds / 60:,.0f} minutes that it asks.")
+            fix = (
+                "set SAYONCE_REQUESTS_PER_MINUTE" if status == 429 else "lower SAYONCE_CONCURRENCY"
+            )
+            return TransientError(f"{cause} Try later, or {fix}.", seconds)
         return SayonceError(f"{cause} {_CONTEXT_FIX if _overflowed(said) else 'Check the model.'}")
+
+
+def _secrets_in(key: str, base_url: str) -> list[str]:
+    address = urlsplit(base_url)
+    in_query = [value for _, value in parse_qsl(address.query) if len(value) >= _SHORTEST_REAL_KEY]
+    return [secret for secret in (key, unquote(address.password or ""), *in_query) if secret]
+
+
+def _seconds_to_wait(retry_after: str) -> float | None:
+    """The header holds seconds or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]*)?", retry_after):
+        return float(retry_after)
+    date = email.utils.parsedate_tz(retry_after)
+    return max(0, email.utils.mktime_tz(date) - time.time()) if date else None
 
 
 def _overflowed(message: str) -> bool:

@@ -73,7 +73,7 @@ class ContentRow(SQLModel, table=True):
 class ChargeRow(SQLModel, table=True):
     __tablename__ = "charge"
 
-    id: int | None = Field(None, primary_key=True)
+    id: int | None = Field(default=None, primary_key=True)
     job_id: str = Field(index=True)
     day: str = Field(index=True)
     unit: str
