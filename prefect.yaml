@@ -1,14 +1,57 @@
 name: sayonce
 
-# Nothing to pull: workers run the flow from the installed package.
+# Nothing to pull: workers run the flows from the installed package.
 pull: []
+
+definitions:
+  pool: &pool
+    name: sayonce
+    job_variables:
+      # For sayonce.toml and outputs/; a worker's own folder is temporary.
+      # It is the folder you deploy from, and has to exist on every worker.
+      working_dir: "{{ $PWD }}"
+      env:
+        PREFECT_FLOWS_HEARTBEAT_FREQUENCY: "30"
 
 deployments:
   - name: default
     description: Write one article from a brief.
     entrypoint: sayonce_flows.write.write_article
-    work_pool:
-      name: sayonce
-      job_variables:
-        # The folder you deploy from, for sayonce.toml and outputs/. A worker's own is temporary.
-        working_dir: "{{ $PWD }}"
+    work_pool: *pool
+    # `sayonce serve` reads these too.
+    schedules:
+      - slug: weekly-example
+        cron: 0 7 * * mon
+        timezone: Europe/Berlin
+        active: false
+        parameters:
+          brief:
+            topic: What to do in the garden this week
+            words: 1200
+          approve_article: true
+
+  - name: default
+    description: Resume the articles whose worker has died.
+    entrypoint: sayonce_flows.recovery.recover_runs
+    work_pool: *pool
+    triggers:
+      - name: An article's run has gone silent
+        type: event
+        posture: Proactive
+        match_related:
+          prefect.resource.role: flow
+          prefect.resource.name: write-article
+        for_each: [prefect.resource.id]
+        after:
+          - prefect.flow-run.Pending
+          - prefect.flow-run.heartbeat
+        expect:
+          - prefect.flow-run.heartbeat
+          - prefect.flow-run.Suspended
+          - prefect.flow-run.Completed
+          - prefect.flow-run.Failed
+          - prefect.flow-run.Cancelled
+          - prefect.flow-run.Rejected
+          - prefect.flow-run.Skipped
+        # Two heartbeats, and longer than PostgreSQL takes to free a dead machine's locks.
+        within: 70

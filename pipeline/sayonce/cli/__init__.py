@@ -3,10 +3,12 @@
 import io
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import typer
 
-from sayonce.cli import articles, doctor, editing, writing
+from sayonce.cli import approve, articles, doctor, editing, serve, submit, writing
 from sayonce.cli.output import MessageHandler, say
 from sayonce.errors import SayonceError
 
@@ -20,20 +22,31 @@ app.command()(writing.write)
 app.command()(writing.resume)
 app.command("list")(articles.list_articles)
 app.command()(articles.show)
+app.command()(articles.export)
 app.command()(editing.check)
 app.command()(editing.edit)
 app.command()(editing.revise)
+app.command()(serve.serve)
+app.command()(submit.submit)
+app.command()(approve.approve)
 app.command()(doctor.doctor)
 
 
 def main() -> None:
+    with as_command():
+        app()
+
+
+@contextmanager
+def as_command() -> Iterator[None]:
+    """Sets the output up, and ends a failure that the user can act on with one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would take only its code page
     log = logging.getLogger("sayonce")
     log.handlers = [MessageHandler()]
     log.setLevel(logging.INFO)
     try:
-        app()
+        yield
     except (SayonceError, OSError) as error:
         say(f"Error: {' '.join(str(error).split())}", style="red")
         sys.exit(2)  # 1 is for `check` with findings

@@ -18,7 +18,11 @@ class Brief(Value):
     # Flat, with no optional types: Prefect builds its run form from this schema.
     model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
 
-    topic: str = Field(title="Topic", description="A title, a question or a whole paragraph.")
+    topic: str = Field(
+        title="Topic",
+        description="A title, a question or a whole paragraph.",
+        json_schema_extra={"pattern": r"\S"},  # so that any Prefect server refuses a blank one
+    )
     audience: str = Field("", title="Audience", description="Who will read it.")
     words: int = Field(2500, ge=300, le=20_000, title="Words", description="From 300 to 20,000.")
     keywords: tuple[str, ...] = Field(

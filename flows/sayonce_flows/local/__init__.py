@@ -1,0 +1,1 @@
+"""The process behind `sayonce serve`: a Prefect server and its worker."""

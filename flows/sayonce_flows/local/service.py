@@ -1,0 +1,89 @@
+"""Runs the server, the worker and recovery until a signal stops them."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from uuid import UUID
+
+import httpx
+from prefect.client.orchestration import PrefectClient, get_client
+
+from sayonce.errors import SayonceError
+from sayonce.service.home import ServiceHome
+from sayonce.service.names import POOL
+from sayonce.service.settings import ServiceSettings
+from sayonce.store.jobs import Jobs
+from sayonce_flows.local.deployment import deploy
+from sayonce_flows.local.schedules import apply_schedules, read_schedules
+from sayonce_flows.local.server import prefect_server
+from sayonce_flows.local.worker import WarmWorker, warm_up
+from sayonce_flows.recovery import Recovery
+
+_SWEEP_SECONDS = 2
+log = logging.getLogger("sayonce")
+
+
+async def run_service(
+    listener: socket.socket,
+    jobs: Jobs,
+    service: ServiceSettings,
+    home: ServiceHome,
+    greet: Callable[[UUID], None],
+) -> None:
+    schedules = read_schedules(service)
+    _cancel_on_signals()
+    warming = asyncio.create_task(asyncio.to_thread(warm_up))
+    with suppress(asyncio.CancelledError):
+        async with prefect_server(listener) as serving, get_client() as client:
+            deployment = await deploy(client)
+            await apply_schedules(client, deployment, schedules, home.folder / "schedules.json")
+            await warming
+            await _work(client, jobs, service, serving, lambda: greet(deployment))
+
+
+def _cancel_on_signals() -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    assert task
+
+    def stop(*_: object) -> None:
+        if not task.cancelling():  # a second Ctrl-C must not cut the tidying short
+            loop.call_soon_threadsafe(task.cancel)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+
+
+async def _work(
+    client: PrefectClient,
+    jobs: Jobs,
+    service: ServiceSettings,
+    serving: asyncio.Task[None],
+    greet: Callable[[], None],
+) -> None:
+    worker = WarmWorker(POOL, service.runs)
+    recovery = Recovery(client, jobs, service, alive=worker.processes)
+    tasks = [
+        asyncio.create_task(worker.start(printer=lambda _: greet())),
+        asyncio.create_task(_keep_sweeping(recovery)),
+    ]
+    try:
+        done, _ = await asyncio.wait([serving, *tasks], return_when=asyncio.FIRST_COMPLETED)
+        raise SayonceError(f"The service failed: {done.pop().exception()!r}. Start it again.")
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        for run_id in worker.interrupted:
+            await recovery.put_back(run_id)
+
+
+async def _keep_sweeping(recovery: Recovery) -> None:
+    while True:
+        try:
+            await recovery.sweep()
+        except (httpx.HTTPError, SayonceError) as error:
+            log.warning("Could not look for dead runs, and will try again: %s", error)
+        await asyncio.sleep(_SWEEP_SECONDS)

@@ -1,0 +1,123 @@
+"""Finds runs whose process has died, and puts them back in the queue.
+
+A run holds a lock in the database for as long as its process lives, on whichever machine.
+"""
+
+import asyncio
+import datetime
+from collections.abc import Container
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+from uuid import UUID
+
+from prefect import flow
+from prefect.client.orchestration import PrefectClient, get_client
+from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.objects import FlowRun, State
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Cancelled, Crashed, Failed, Scheduled
+
+from sayonce.errors import BusyError
+from sayonce.service.names import FLOW
+from sayonce.service.settings import ServiceSettings, service_settings
+from sayonce.settings import load_settings
+from sayonce.store.jobs import Jobs
+from sayonce_flows.webhook import announce
+
+RECOVERIES = 3
+_RECOVERING = "Recovering"
+_UNDER_WAY = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CRASHED", "CANCELLING"]}}}
+_TIME_TO_START = datetime.timedelta(seconds=60)
+# A live run is without its lock for a moment at each end. And a worker reports a crash
+# twice, two seconds apart, so that its second report would overwrite a quicker recovery.
+_SECOND_LOOK_SECONDS = 5
+
+
+def lock_name(run_id: UUID) -> str:
+    return f"run-{run_id}"
+
+
+@flow(name="recover-runs")
+async def recover_runs() -> None:
+    """Resume the articles whose worker has died. A trigger starts this; nobody needs to."""
+    settings = load_settings()
+    async with get_client() as client:
+        await Recovery(client, Jobs.open(settings), service_settings(settings)).sweep()
+
+
+@dataclass(frozen=True)
+class Recovery:
+    client: PrefectClient
+    jobs: Jobs
+    service: ServiceSettings
+    alive: Container[UUID] = ()
+    """Runs that the caller knows to have a process."""
+
+    async def sweep(self) -> None:
+        runs = await self.client.read_flow_runs(
+            flow_filter=FlowFilter.model_validate({"name": {"any_": [FLOW]}}),
+            flow_run_filter=FlowRunFilter.model_validate(_UNDER_WAY),
+        )
+        if not (suspects := list(filter(self._seems_dead, runs))):
+            return
+        await asyncio.sleep(_SECOND_LOOK_SECONDS)
+        for suspect in suspects:
+            # Holding its lock also keeps two sweeps from settling one run.
+            with suppress(BusyError, ObjectNotFound), self.jobs.holding(lock_name(suspect.id)):
+                run = await self.client.read_flow_run(suspect.id)
+                if run.state_id == suspect.state_id and run.id not in self.alive:
+                    await self._settle(run)
+
+    async def put_back(self, run_id: UUID) -> None:
+        """A run that was stopped on purpose, which costs it none of its recoveries."""
+        with suppress(ObjectNotFound):
+            state = (await self.client.read_flow_run(run_id)).state
+            if state and (state.is_pending() or state.is_running() or state.is_crashed()):
+                message = "The service was stopped."
+                await self._move(run_id, Scheduled(name="Interrupted", message=message))
+
+    def _seems_dead(self, run: FlowRun) -> bool:
+        if not (run.deployment_id and run.state) or run.id in self.alive:
+            return False
+        age = datetime.datetime.now(datetime.UTC) - run.state.timestamp
+        starting = run.state.is_pending() and age < _TIME_TO_START
+        return not (starting or self.jobs.is_held(lock_name(run.id)))
+
+    async def _settle(self, run: FlowRun) -> None:
+        state: State[Any]
+        if run.state and run.state.is_cancelling():
+            state = Cancelled(message="Cancelled. Retry goes on from here.")
+        elif (used := await self._recoveries_used(run.id)) < RECOVERIES:
+            message = f"Its process died. This is recovery {used + 1} of {RECOVERIES}."
+            state = Scheduled(name=_RECOVERING, message=message)
+        else:
+            state = Failed(
+                message=f"Its process died {used + 1} times. See whether the machine "
+                "ran out of memory, then Retry: finished calls are kept."
+            )
+        await self._move(run.id, state)
+        if state.is_final():
+            await announce(self.service, run.id, state)
+
+    async def _recoveries_used(self, run_id: UUID) -> int:
+        """Since a person last had a hand in the run."""
+        states = await self.client.read_flow_run_states(run_id)
+        recent = takewhile(
+            lambda state: not (state.is_failed() or state.is_paused()),
+            sorted(states, key=lambda state: state.timestamp, reverse=True),
+        )
+        return sum(state.name == _RECOVERING for state in recent)
+
+    async def _move(self, run_id: UUID, state: State[Any]) -> None:
+        orphans = await self.client.read_task_runs(
+            flow_run_filter=FlowRunFilter.model_validate({"id": {"any_": [run_id]}}),
+            task_run_filter=TaskRunFilter.model_validate(
+                {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
+            ),
+        )
+        for task in orphans:
+            died: State[Any] = Crashed(message="Its process ended.")
+            await self.client.set_task_run_state(task.id, died, force=True)
+        await self.client.set_flow_run_state(run_id, state)

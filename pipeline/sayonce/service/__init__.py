@@ -1,0 +1,1 @@
+"""What the command line and the flows both know about the service. No Prefect here."""

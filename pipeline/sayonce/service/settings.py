@@ -1,0 +1,91 @@
+"""The [service] table of sayonce.toml."""
+
+import base64
+import datetime
+import os
+from typing import Any, Self
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from cronsim import CronSim, CronSimError
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+
+from sayonce.domain.brief import Brief
+from sayonce.domain.value import Value
+from sayonce.errors import SayonceError, explain
+from sayonce.settings import Settings
+
+
+class Schedule(Value):
+    cron: str
+    timezone: str
+    brief: Brief
+    active: bool = True
+    approve_plan: bool = False
+    approve_article: bool = False
+
+    @field_validator("cron")
+    @classmethod
+    def _require_cron(cls, cron: str) -> str:
+        try:
+            if len(cron.split()) != 5:
+                raise CronSimError("It needs five fields")
+            CronSim(cron, datetime.datetime.now())
+        except CronSimError as error:
+            raise ValueError(f'{error} in {cron!r}; "0 7 * * mon" is 7:00 each Monday') from error
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _require_timezone(cls, name: str) -> str:
+        if name not in available_timezones():
+            raise ValueError(f"{name!r} is not a time zone; give one such as Europe/Berlin or UTC")
+        return name
+
+
+class ServiceSettings(Value):
+    runs: int = Field(4, ge=1)
+    """How many articles `sayonce serve` writes at once."""
+    approve_plan: bool = False
+    approve_article: bool = False
+    webhook_url: SecretStr | None = None
+    """Secret, since many receivers put a token in the path."""
+    schedules: dict[str, Schedule] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _require_signed_webhook(self) -> Self:
+        if self.webhook_url:
+            address = urlsplit(self.webhook_url.get_secret_value())
+            if address.scheme not in ("http", "https") or not address.hostname:
+                raise ValueError("webhook_url must start with https:// or http://")
+            if not webhook_key():
+                raise ValueError("a webhook is signed, so set SAYONCE_WEBHOOK_SECRET too")
+        return self
+
+    def with_gates(self, plan: bool, article: bool) -> Self:
+        """A run can add gates, and cannot remove them."""
+        return self.but(
+            approve_plan=self.approve_plan or plan, approve_article=self.approve_article or article
+        )
+
+
+def webhook_key() -> bytes:
+    """Standard Webhooks writes a key as whsec_ and base64. Any other secret is its own key."""
+    secret = os.environ.get("SAYONCE_WEBHOOK_SECRET", "")
+    if not secret.startswith("whsec_"):
+        return secret.encode()
+    try:
+        return base64.b64decode(secret.removeprefix("whsec_") + "==")
+    except ValueError:
+        raise ValueError("after whsec_, SAYONCE_WEBHOOK_SECRET must be base64") from None
+
+
+def service_settings(settings: Settings) -> ServiceSettings:
+    table: dict[str, Any] = dict(settings.service)
+    if url := os.environ.get("SAYONCE_WEBHOOK_URL"):
+        table["webhook_url"] = url
+    try:
+        return ServiceSettings.model_validate(table)
+    except ValidationError as error:
+        # Pydantic's own report quotes the values, and would end up in a run's log.
+        raise SayonceError(f"Bad [service] setting in sayonce.toml: {explain(error)}") from None
