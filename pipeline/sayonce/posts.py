@@ -51,9 +51,6 @@ def check_post(subject: Subject, settings: Settings) -> list[Finding]:
 
 async def edit_post(subject: Subject, settings: Settings) -> Edit:
     # Imported here, so that `check` starts without the database or a model's client.
-    import logging
-
-    from sayonce.domain.record import Usage
     from sayonce.editing.loop import Editor
     from sayonce.llm.connect import model_name
     from sayonce.llm.roles import open_gateway
@@ -65,9 +62,7 @@ async def edit_post(subject: Subject, settings: Settings) -> Edit:
     jobs, job_id = Jobs.open(settings), f"post-{digest.hexdigest()[:16]}"
     with jobs.holding(job_id):
         async with open_gateway(jobs, job_id, settings, seed=0) as gateway:
-            edit = await Editor(gateway, subject, checks).edit(settings.edit_rounds)
-    logging.getLogger(__name__).info("Used %s.", Usage.of(jobs.journal(job_id).calls(), 0).summary)
-    return edit
+            return await Editor(gateway, subject, checks).edit(settings.edit_rounds)
 
 
 def _detect_language(prose: str) -> str:

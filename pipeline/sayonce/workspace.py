@@ -96,6 +96,7 @@ def accounted(
     try:
         yield
     finally:
+        job = jobs.get(job.id)  # the caller's may date from before it held the lock
         seconds = {stage: time.monotonic() - started}
         record = account(job, settings, jobs.journal(job.id).calls(), seconds)
         if latest := folder.latest(POST):

@@ -40,7 +40,7 @@ def show(job_id: JobId, as_json: AsJson = False) -> None:
 
     jobs, job, settings = reopen_job(job_id)
     folder = store_edits(jobs, job, settings)
-    job = job.but(folder=folder and folder.path)
+    job = jobs.get(job_id).but(folder=folder and folder.path)
     if job.status in ("running", "interrupted"):  # it may not have written its record
         job = job.but(record=account(job, settings, jobs.journal(job.id).calls(), {}))
     latest = jobs.revisions(job.id).latest(POST)

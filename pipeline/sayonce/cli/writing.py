@@ -116,7 +116,6 @@ def _run(jobs: "Jobs", job: "Job", settings: "Settings", plan_only: bool, as_jso
     else:
         for line in finding_lines(folder / "index.md", record.findings):
             say(line, style="yellow")
-        say(f"Used {record.total.summary}.")
         say(f"{record.status}: {record.words:,} words in {folder / 'index.html'}", style="bold")
     if as_json:
         print(record.model_dump_json(indent=2))

@@ -15,11 +15,14 @@ _IMAGE_SUFFIXES = frozenset({".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", "
 def read_files(folder: Path, name: str, stored: Collection[str]) -> dict[str, bytes]:
     """Those that exist of `name`, the images that it shows, and the `stored` paths."""
     text = _read_any_encoding(folder / name) if (folder / name).exists() else None
-    files = {} if text is None else {name: text.encode()}
-    for path in _images_in(folder) if name == POST else ():
-        if path in stored or shows(text or "", path):
-            files[path] = _read_bytes(folder / path)
-    return files
+    candidates = _images_in(folder) if name == POST else []
+    shown = [path for path in candidates if shows(text or "", path)]
+    images = {
+        path: _read_bytes(folder / path)
+        for path in sorted({*stored, *shown} - {name})
+        if (folder / path).is_file()
+    }
+    return images if text is None else {name: text.encode()} | images
 
 
 def shows(text: str, image: str) -> bool:

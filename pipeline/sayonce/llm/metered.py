@@ -24,9 +24,8 @@ class MeteredBackend:
         likely = Reply(
             text="", input_tokens=request.prompt_tokens, output_tokens=request.max_tokens
         )
-        most = self._amount(self._server.largest_reply(request))
-        charging = self._budget.charging(self._unit, self._amount(likely), most + self._overrun)
-        async with charging as charge:
+        most = self._most(request) + self._overrun
+        async with self._budget.charging(self._unit, self._amount(likely), most) as charge:
             try:
                 reply = await self._server.complete(request)
             except SayonceError as error:
@@ -35,7 +34,7 @@ class MeteredBackend:
                     self._rate_limit.pause(error.wait)
                 raise
             charge.used = self._amount(reply)
-            self._overrun = max(self._overrun, charge.used - most)
+            self._overrun = max(self._overrun, charge.used - self._most(request))
         return reply
 
     def price(self, reply: Reply) -> float | None:
@@ -43,6 +42,9 @@ class MeteredBackend:
 
     async def close(self) -> None:
         await self._server.close()
+
+    def _most(self, request: Request) -> float:
+        return self._amount(self._server.largest_reply(request))
 
     def _amount(self, reply: Reply) -> float:
         cost = self.price(reply)

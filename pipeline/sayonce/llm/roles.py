@@ -1,8 +1,10 @@
 """Opens a gateway to the models that draft, plan and judge."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from sayonce.domain.record import Usage
 from sayonce.llm.backend import Backend
 from sayonce.llm.budget import Budget
 from sayonce.llm.connect import connect
@@ -13,6 +15,8 @@ from sayonce.store.jobs import Jobs
 from sayonce.store.ledger import Ledger
 from sayonce.store.turns import Turns
 from sayonce.templating import Templates
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -33,6 +37,7 @@ async def open_gateway(
             gateway.planner = gateways[settings.models.plan]
             gateway.judge = gateways[settings.models.judge]
         yield gateways[settings.models.draft]
+    log.info("Used so far: %s.", Usage.of(journal.calls(), seconds=0).summary)
 
 
 def _metered(backend: Backend, budget: Budget, jobs: Jobs, settings: Settings) -> Backend:

@@ -1,12 +1,13 @@
 """A model behind any OpenAI-compatible server, with the quirks that such servers have."""
 
+import base64
 import email.utils
 import json
 import os
 import re
 import time
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import openai
 
@@ -57,14 +58,19 @@ class ServerBackend:
             raise SayonceError("OPENAI_API_KEY holds a quotation mark or line break; correct it.")
         if base_url and not _SERVER_ADDRESS.fullmatch(base_url):
             raise SayonceError("OPENAI_BASE_URL is not an http:// or https:// address; correct it.")
+        address = urlsplit(base_url or "https://api.openai.com/v1")
+        user, password = unquote(address.username or ""), unquote(address.password or "")
+        login = base64.b64encode(f"{user}:{password}".encode()).decode()
+        self._secrets = [secret for secret in (self._key, password) if secret]
         self._client = openai.AsyncOpenAI(
             api_key=self._key or "none",  # local servers want no key, but the SDK does
-            base_url=base_url or "https://api.openai.com/v1",
+            # The HTTP library logs addresses, so a password in one travels as a header.
+            base_url=address._replace(netloc=address.netloc.rpartition("@")[2]).geturl(),
+            default_headers={"Authorization": f"Basic {login}"} if user or password else None,
             max_retries=0,  # the gateway owns retries
             timeout=openai.Timeout(settings.timeout, connect=5),
         )
         self.address = without_credentials(str(self._client.base_url))
-        self._secrets = _secrets_in(self._key, base_url or "")
         self._refused: set[str] = set()
         self._reasons: bool | None = None  # unknown until a reply has had room to finish
         self._tags_reasoning = False
@@ -87,7 +93,7 @@ class ServerBackend:
         room = 0 if self._reasons is False else self._reasoning_room(request)
         return Reply(
             text="",
-            input_tokens=exchanges * request.prompt_tokens,
+            input_tokens=exchanges * request.prompt_tokens * 3 // 2,  # code and figures are dense
             output_tokens=exchanges * request.max_tokens + room,
         )
 
@@ -221,12 +227,6 @@ class ServerBackend:
             )
             return TransientError(f"{cause} Try later, or {fix}.", seconds)
         return SayonceError(f"{cause} {_CONTEXT_FIX if _overflowed(said) else 'Check the model.'}")
-
-
-def _secrets_in(key: str, base_url: str) -> list[str]:
-    address = urlsplit(base_url)
-    in_query = [value for _, value in parse_qsl(address.query) if len(value) >= _SHORTEST_REAL_KEY]
-    return [secret for secret in (key, unquote(address.password or ""), *in_query) if secret]
 
 
 def _seconds_to_wait(retry_after: str) -> float | None:

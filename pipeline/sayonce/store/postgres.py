@@ -14,9 +14,16 @@ from sayonce.errors import SayonceError
 from sayonce.store.database import Database
 
 # Each end gives the other up after 40 s of silence, as when a machine loses its power.
-_KEEPALIVES = {"keepalives_idle": "20", "keepalives_interval": "5", "keepalives_count": "4"}
-_CLIENT_OPTIONS = _KEEPALIVES | {"connect_timeout": "30", "tcp_user_timeout": "40000"}
-_SERVER_OPTIONS = "; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items())
+_SILENCE = {
+    "keepalives_idle": "20",
+    "keepalives_interval": "5",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "40000",
+}
+_CLIENT_OPTIONS = _SILENCE | {"connect_timeout": "30"}
+_SERVER_OPTIONS = "; ".join(
+    f"SET tcp_{name.removeprefix('tcp_')} = {value}" for name, value in _SILENCE.items()
+)
 
 
 class Postgres(Database):

@@ -12,9 +12,8 @@ class Turns:
     def take(self, gap: float) -> float:
         """0 if the turn is now, with the next `gap` seconds later. Else the seconds to wait."""
         # Without a gap nothing is written, so there is no need to keep others out.
-        with (
-            self._database.exclusive(self._address) if gap else self._database.session() as session
-        ):
+        transaction = self._database.exclusive(self._address) if gap else self._database.session()
+        with transaction as session:
             row, now = session.get(ProviderRow, self._address), self._database.now(session)
             if row and row.next_request > now:
                 return row.next_request - now
