@@ -1,7 +1,6 @@
 """A run that is killed loses only the calls that had not finished."""
 
-import multiprocessing
-import os
+import queue
 import signal
 import subprocess
 import sys
@@ -10,17 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from sayonce.cli import main
+from machines import WRITE, command, newest
 from scripted import refusal
-
-WRITE = ["write", "Keeping bees on a roof", "--words", "300", "--effort", "quick", "--seed", "1"]
-
-
-def run_command(arguments, environment):
-    os.environ.clear()
-    os.environ.update(environment)
-    sys.argv = ["sayonce", *arguments]
-    main()
 
 
 def identities(server):
@@ -32,33 +22,24 @@ def article(outcome):
     return {name: (outcome.folder / name).read_bytes() for name in names}
 
 
-def newest(sayonce):
-    return sayonce("list", "--json").json[0]
-
-
 def test_a_run_killed_at_each_call_in_turn_resumes_to_the_same_article(
-    sayonce, server, monkeypatch
+    sayonce, server, processes, monkeypatch
 ):
     # With one call at a time, it is known exactly which of them had finished.
     monkeypatch.setenv("SAYONCE_CONCURRENCY", "1")
     expected, calls = article(sayonce(*WRITE, "--json")), identities(server)
-    # Forks of a process that has done the imports, but has started none of OpenVINO's threads.
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(
-        ["pytest", "sayonce.cli", "sayonce.run", "sayonce.llm.server", "openai.resources.chat"]
-    )
 
     for finished in range(len(calls)):
-        arguments = [*WRITE, "--out", f"killed-{finished}"]
-        victim = forks.Process(target=run_command, args=(arguments, dict(os.environ)))
+        started = queue.SimpleQueue()
 
-        def kill(asked, victim=victim, finished=finished):
+        def kill(asked, started=started, finished=finished):
             if len(server.requests) > finished:
-                victim.kill()
+                started.get().kill()
 
         server.reset()
         server.on("*", kill)
-        victim.start()
+        victim = processes.start(command, *WRITE, "--out", f"killed-{finished}")
+        started.put(victim)
         victim.join()
         assert victim.exitcode == -signal.SIGKILL
         paid = identities(server)[:finished]
@@ -88,19 +69,19 @@ def test_the_command_can_be_stopped_while_it_drafts(sayonce, server, stop, code)
         text=True,
         # A test run in the background would hand down an ignored SIGINT.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as command:
+    ) as process:
         try:
             assert drafting.wait(120)
             job = newest(sayonce)
             assert job["status"] == "running"
             assert "Another process" in sayonce("resume", job["id"]).error
-            command.send_signal(stop)
-            messages = command.communicate(timeout=60)[1]
+            process.send_signal(stop)
+            messages = process.communicate(timeout=60)[1]
         finally:
-            command.kill()
+            process.kill()
             stopped.set()
 
-    assert command.returncode == code
+    assert process.returncode == code
     assert "Traceback" not in messages
     assert (f"sayonce resume {job['id']}" in messages) == (stop == signal.SIGINT)
     assert newest(sayonce)["status"] == "interrupted"
