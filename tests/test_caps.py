@@ -43,6 +43,7 @@ def test_a_known_model_is_priced_without_a_setting(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-made-up")
     backend = ServerBackend("gpt-4o-mini", load_settings())  # priced offline, and never called
     assert backend.price(Reply(text="", input_tokens=1000, output_tokens=1000)) > 0
+    assert backend.price(Reply(text="")) == 0  # which is how the meter learns that it has a price
 
 
 def test_a_capped_article_resumes_and_pays_for_nothing_twice(write, sayonce, server, monkeypatch):
