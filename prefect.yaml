@@ -1,7 +1,10 @@
 name: sayonce
 
-# Nothing to pull: workers run the flows from the installed package.
-pull: []
+# Workers run the flows from the installed package. With no step at all here,
+# Prefect would copy the whole folder that you deploy from at the start of each run.
+pull:
+  - prefect.deployments.steps.set_working_directory:
+      directory: .
 
 definitions:
   pool: &pool
@@ -35,12 +38,12 @@ deployments:
     entrypoint: sayonce_flows.recovery.recover_runs
     work_pool: *pool
     triggers:
-      - name: An article's run has gone silent
+      - name: A run has gone silent
         type: event
         posture: Proactive
         match_related:
           prefect.resource.role: flow
-          prefect.resource.name: write-article
+          prefect.resource.name: [write-article, recover-runs]
         for_each: [prefect.resource.id]
         after:
           - prefect.flow-run.Pending

@@ -107,7 +107,8 @@ class Gates:
     async def _suspend(self, gate: Gate, revision: Revision, remark: str) -> None:
         version = version_of(revision)
         # With one permitted value, so that the server refuses a form opened on an earlier text.
-        pinned: Any = (Literal[version], Field(version, title="Version"))
+        hint = "Names the text that was shown. Leave it as it is."
+        pinned: Any = (Literal[version], Field(version, title="Version", description=hint))
         form = create_model("Answer", __base__=Answer, version=pinned)
         question = self.exhibits.render("question", gate=gate, revision=revision, remark=remark)
         await asuspend_flow_run(

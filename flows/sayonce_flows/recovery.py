@@ -5,7 +5,7 @@ A run holds a lock in the database for as long as its process lives, on whicheve
 
 import asyncio
 import datetime
-from collections.abc import Container
+from collections.abc import Awaitable, Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
@@ -17,6 +17,7 @@ from prefect.client.orchestration import PrefectClient, get_client
 from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.exceptions import ObjectNotFound
+from prefect.runtime import flow_run
 from prefect.states import Cancelled, Crashed, Failed, Scheduled
 
 from sayonce.errors import BusyError
@@ -27,6 +28,7 @@ from sayonce.store.jobs import Jobs
 from sayonce_flows.webhook import announce
 
 RECOVERIES = 3
+_SWEEPER = "recover-runs"
 _RECOVERING = "Recovering"
 _UNDER_WAY = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CRASHED", "CANCELLING"]}}}
 _TIME_TO_START = datetime.timedelta(seconds=60)
@@ -35,16 +37,20 @@ _TIME_TO_START = datetime.timedelta(seconds=60)
 _SECOND_LOOK_SECONDS = 5
 
 
-def lock_name(run_id: UUID) -> str:
+def lock_name(run_id: UUID | str) -> str:
     return f"run-{run_id}"
 
 
-@flow(name="recover-runs")
+@flow(name=_SWEEPER, retries=20, retry_delay_seconds=30)  # the database may be down too
 async def recover_runs() -> None:
     """Resume the articles whose worker has died. A trigger starts this; nobody needs to."""
     settings = load_settings()
+    jobs = Jobs.open(settings)
     async with get_client() as client:
-        await Recovery(client, Jobs.open(settings), service_settings(settings)).sweep()
+        with jobs.holding(lock_name(flow_run.id)):
+            recovery = Recovery(client, jobs, service_settings(settings))
+            await recovery.sweep()
+            await recovery.close_dead_sweeps()
 
 
 @dataclass(frozen=True)
@@ -56,8 +62,23 @@ class Recovery:
     """Runs that the caller knows to have a process."""
 
     async def sweep(self) -> None:
+        await self._each_dead(FLOW, self._settle)
+
+    async def close_dead_sweeps(self) -> None:
+        replaced: State[Any] = Failed(message="Its process died. A later run did its work.")
+        await self._each_dead(_SWEEPER, lambda run: self._move(run.id, replaced))
+
+    async def put_back(self, run_id: UUID) -> None:
+        """A run that was stopped on purpose, which costs it none of its recoveries."""
+        with suppress(ObjectNotFound):
+            state = (await self.client.read_flow_run(run_id)).state
+            if state and (state.is_pending() or state.is_running() or state.is_crashed()):
+                message = "The service was stopped."
+                await self._move(run_id, Scheduled(name="Interrupted", message=message))
+
+    async def _each_dead(self, name: str, act: Callable[[FlowRun], Awaitable[None]]) -> None:
         runs = await self.client.read_flow_runs(
-            flow_filter=FlowFilter.model_validate({"name": {"any_": [FLOW]}}),
+            flow_filter=FlowFilter.model_validate({"name": {"any_": [name]}}),
             flow_run_filter=FlowRunFilter.model_validate(_UNDER_WAY),
         )
         if not (suspects := list(filter(self._seems_dead, runs))):
@@ -68,15 +89,7 @@ class Recovery:
             with suppress(BusyError, ObjectNotFound), self.jobs.holding(lock_name(suspect.id)):
                 run = await self.client.read_flow_run(suspect.id)
                 if run.state_id == suspect.state_id and run.id not in self.alive:
-                    await self._settle(run)
-
-    async def put_back(self, run_id: UUID) -> None:
-        """A run that was stopped on purpose, which costs it none of its recoveries."""
-        with suppress(ObjectNotFound):
-            state = (await self.client.read_flow_run(run_id)).state
-            if state and (state.is_pending() or state.is_running() or state.is_crashed()):
-                message = "The service was stopped."
-                await self._move(run_id, Scheduled(name="Interrupted", message=message))
+                    await act(run)
 
     def _seems_dead(self, run: FlowRun) -> bool:
         if not (run.deployment_id and run.state) or run.id in self.alive:

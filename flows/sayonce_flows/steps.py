@@ -31,10 +31,7 @@ class TaskSteps:
             persist_result=False,
         )
         async def run() -> T:
-            try:
-                return await work()
-            except SayonceError as error:
-                raise error from None  # Prefect logs the causes, and a provider's may quote a key
+            return await work()
 
         if name in PERCENT_BEFORE:
             await self.exhibits.show_progress(PERCENT_BEFORE[name], f"Stage: {name}")
@@ -47,9 +44,15 @@ class TaskSteps:
 @contextmanager
 def engine_messages() -> Iterator[None]:
     log, handler = logging.getLogger("sayonce"), APILogHandler()
+    logging.getLogger("prefect.task_runs").addFilter(_without_known_tracebacks)
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
         yield
     finally:
         log.removeHandler(handler)
+
+
+def _without_known_tracebacks(record: logging.LogRecord) -> bool:
+    """The task's state has the whole message. A traceback would add causes that may quote a key."""
+    return not (record.exc_info and isinstance(record.exc_info[1], SayonceError))

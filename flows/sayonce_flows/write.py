@@ -19,7 +19,7 @@ from sayonce.service.settings import ServiceSettings, service_settings
 from sayonce.settings import Settings, load_settings
 from sayonce.store.jobs import Jobs
 from sayonce.templating import Templates
-from sayonce.workspace import create_job, reopen_job
+from sayonce.workspace import as_begun, create_job
 from sayonce_flows.exhibits import Exhibits
 from sayonce_flows.firings import is_superseded
 from sayonce_flows.gates import Gates, RejectedError
@@ -76,6 +76,9 @@ async def write_article(
     except SayonceError as error:
         state = _failure(error)
         await announce(service, run.id, state)
+    except Exception:
+        await announce(service, run.id, Failed(message="An unexpected error. See the run's log."))
+        raise
     return state
 
 
@@ -90,9 +93,8 @@ async def _attempt(
     """Runs from the top after each gate and each crash. What is done is not done again."""
     job_id, step = article_id(run.id), TaskSteps(exhibits)
     try:
-        if jobs.find(job_id) is None:
-            create_job(jobs, brief, settings, job_id=job_id)
-        jobs, job, settings = reopen_job(job_id)  # with the model that it was begun on
+        job = jobs.find(job_id) or create_job(jobs, brief, settings, job_id=job_id)
+        settings = as_begun(job, settings)
         gates = Gates(run, jobs, settings, exhibits, step)
         if service.approve_plan and not job.written:
             if jobs.revisions(job_id).latest(PLAN) is None:

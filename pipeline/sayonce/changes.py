@@ -29,13 +29,14 @@ async def change_plan(
     folder = open_folder(jobs, job, settings)
     with jobs.holding(job.id), accounted(jobs, job, settings, folder, "plan"):
         async with open_desk(jobs, job, settings) as desk:
-            notes = desk.gateway.planner.user(
+            planner = desk.gateway.planner
+            notes = planner.user(
                 "plan_changes",
                 notes=desk.brief.notes,
                 plan=Plan.model_validate_json(old.text),
                 request=request,
             )
-            briefed = replace(desk, brief=desk.brief.but(notes=notes.content))
+            briefed = replace(desk, gateway=planner, brief=desk.brief.but(notes=notes.content))
             plan = await make_plan(briefed, BREADTH[settings.effort])
         folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "revise", after=old.number)
 

@@ -55,12 +55,17 @@ def reopen_job(job_id: str, **flags: str | None) -> tuple[Jobs, Job, Settings]:
     settings = load_settings(**flags)
     jobs = Jobs.open(settings)
     job = jobs.get(job_id)
+    return jobs, job, as_begun(job, settings, new_model=any(flags.values()))
+
+
+def as_begun(job: Job, settings: Settings, new_model: bool = False) -> Settings:
+    """Today's settings, but for those that shaped the job's earlier requests."""
     # Changing the context size is the cure for some failures.
     changed = {"context_tokens"} & settings.model_fields_set
-    if any(flags.values()):
+    if new_model:
         changed = _MODEL_SETTINGS
     kept = {name: value for name, value in job.settings.items() if name not in changed}
-    return jobs, job, settings.model_copy(update=kept)
+    return settings.model_copy(update=kept)
 
 
 def with_settings(job: Job, settings: Settings) -> Job:

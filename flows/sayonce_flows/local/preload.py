@@ -1,13 +1,17 @@
 """Imported once, by the process that runs are forked from. Nothing here may start a thread."""
+# ruff: noqa: F401
 
 import gc
 
-import genai_prices.data  # noqa: F401
-import slugify  # noqa: F401
+import genai_prices.data
+import openai.resources.chat
+import prefect.task_engine
+import slugify
+import sqlalchemy.dialects.sqlite
 
 import sayonce.llm.server
-import sayonce.runtime.encoder  # noqa: F401
+import sayonce.runtime.encoder
 import sayonce_flows.local.worker
-import sayonce_flows.write  # noqa: F401
+import sayonce_flows.write
 
 gc.freeze()  # or each run would copy these pages, by collecting garbage in them

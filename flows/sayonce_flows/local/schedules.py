@@ -58,12 +58,19 @@ async def apply_schedules(
         for name, schedule in schedules.items()
     }
     changed = {name for name in before | now if before.get(name) != now.get(name)}
-    for stored in await client.read_deployment_schedules(deployment):
-        if stored.slug in changed:
-            await client.delete_deployment_schedule(deployment, stored.id)
-    new = [_for_prefect(name, schedule) for name, schedule in schedules.items() if name in changed]
-    if new:
-        await client.create_deployment_schedules(deployment, new)
+    ids = {stored.slug: stored.id for stored in await client.read_deployment_schedules(deployment)}
+    for name in changed:
+        if name not in schedules:
+            if name in ids:
+                await client.delete_deployment_schedule(deployment, ids[name])
+            continue
+        wanted = _for_prefect(name, schedules[name])
+        if name in ids:  # in place, since a deletion drops every schedule's overdue firings
+            await client.update_deployment_schedule(
+                deployment, ids[name], wanted.active, wanted.schedule, parameters=wanted.parameters
+            )
+        else:
+            await client.create_deployment_schedules(deployment, [wanted])
     write_whole(memo, json.dumps({str(deployment): now}, indent=2))
 
 

@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from uuid import UUID
@@ -26,6 +27,7 @@ from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, Proc
 _CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 _PROCESSES = multiprocessing.get_context("forkserver") if _CAN_FORK else multiprocessing
 _LOOK_SECONDS = 2
+_BUSY_POLL_SECONDS = 15
 
 
 def warm_up() -> None:
@@ -43,10 +45,19 @@ class WarmWorker(ProcessWorker):
         self.processes: dict[UUID, BaseProcess] = {}
         self.interrupted: list[UUID] = []
         """The runs that were under way when the worker was stopped."""
+        self._polled = 0.0
 
     @classmethod
     def __dispatch_key__(cls) -> str:
         return "warm-process"  # or it would replace Prefect's own class in Prefect's registry
+
+    async def get_and_submit_flow_runs(self) -> list[FlowRun]:
+        """Each poll fetches the whole queue, so with no slot free it only polls to show life."""
+        recently = time.monotonic() - self._polled < _BUSY_POLL_SECONDS
+        if recently and not self.limiter.available_tokens:
+            return []
+        self._polled = time.monotonic()
+        return await super().get_and_submit_flow_runs()
 
     async def run(
         self,
