@@ -3,14 +3,29 @@
 import json
 import os
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from machines import database, move_to, processes  # noqa: F401
+from postgres import postgres_server, postgres_url  # noqa: F401
 from sayonce.cli import main
 from sayonce.llm import gateway
 from scripted import ScriptedServer, mark_prompts
+from served import SECRETS, Receiver, Service
+
+
+def pytest_configure(config):
+    """Prefect reads these as it is imported, which collecting the tests does."""
+    home = tempfile.TemporaryDirectory(prefix="prefect-")
+    config.add_cleanup(home.cleanup)
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        del os.environ[name]
+    os.environ.update(
+        PREFECT_HOME=home.name, PREFECT_SERVER_ANALYTICS_ENABLED="false", DO_NOT_TRACK="1"
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +52,31 @@ def server(isolated, marked_prompts, monkeypatch):
         monkeypatch.setenv("SAYONCE_MODEL", "scripted")
         monkeypatch.setenv("SAYONCE_TEMPLATES", str(marked_prompts))
         yield scripted
+
+
+@pytest.fixture(scope="module")
+def receiver():
+    with Receiver() as listening:
+        yield listening
+
+
+@pytest.fixture(scope="module")
+def module_service(tmp_path_factory, receiver):
+    folder = tmp_path_factory.mktemp("service")
+    with (
+        ScriptedServer() as model,
+        Service(folder, model, SAYONCE_WEBHOOK_URL=receiver.url, **SECRETS) as running,
+    ):
+        yield running
+
+
+@pytest.fixture
+def service(isolated, module_service, monkeypatch):
+    """A module's one `sayonce serve`. Commands in this process run as if beside it."""
+    module_service.model.reset()
+    monkeypatch.setenv("SAYONCE_HOME", module_service.env["SAYONCE_HOME"])
+    monkeypatch.chdir(module_service.folder)
+    return module_service
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,8 @@ def mark_prompts(folder):
     """Fill a folder for SAYONCE_TEMPLATES with the shipped prompts, each ending in its marker."""
     (folder / "prompts").mkdir(parents=True, exist_ok=True)
     for prompt in (SHIPPED / "prompts").glob("[!_]*.jinja"):
+        if prompt.stem == "plan_changes":  # it becomes a part of other prompts
+            continue
         marked = prompt.read_text("utf-8") + "\n" + _MARKER_SOURCE.replace("KIND", prompt.stem)
         (folder / "prompts" / prompt.name).write_text(marked, "utf-8")
     return Path(folder)
@@ -148,6 +150,8 @@ class _Author:
             case "introduction" | "conclusion" | "summary" | "revise":
                 opening = [f"{self._fill('Each {n} {v}')} {self._keyword or 'us'}."]
                 return self._prose(opening, self._words or 80)
+            case "which_sections":
+                return "1"
             case "joins":
                 return "NONE"
             case "restates":

@@ -7,29 +7,21 @@ import time
 from pathlib import Path
 
 import pytest
+from prefect import get_client
+from prefect.testing.utilities import prefect_test_harness
 
+from sayonce_flows.write import write_article
 from scripted import refusal
-
-BRIEF = {"topic": "Keeping bees on a roof", "words": 300}
+from served import BRIEF
 
 
 @pytest.fixture(scope="module")
-def prefect(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        # Prefect reads these as it is imported.
-        patch.setenv("PREFECT_HOME", str(tmp_path_factory.mktemp("prefect")))
-        patch.setenv("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
-        patch.setenv("DO_NOT_TRACK", "1")
-        from prefect import get_client
-        from prefect.testing.utilities import prefect_test_harness
-
-        with prefect_test_harness(120), get_client(sync_client=True) as client:
-            yield client
+def prefect():
+    with prefect_test_harness(120), get_client(sync_client=True) as client:
+        yield client
 
 
 def run_flow(brief):
-    from sayonce_flows.write import write_article
-
     return asyncio.run(write_article(brief, return_state=True))
 
 
