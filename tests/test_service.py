@@ -211,8 +211,8 @@ def test_fifty_briefs_at_once_make_fifty_articles(service, sayonce):
     assert sorted(answer.status_code for answer in answers) == [200] * 10 + [201] * 50
     runs = {answer.json()["id"] for answer in answers}
     assert len(runs) == 50
-    for run in runs:
-        api.settled(run)
+    for queued in api.runs(id={"any_": list(runs)}):  # in order, so that no one wait is long
+        api.settled(queued["id"])
     assert {api.history(run).count("Running") for run in runs} == {1}
     written = [post.parent.name for post in service.folder.glob("outputs/burst-*/index.md")]
     assert sorted(written) == sorted(f"burst-{number}" for number in range(50))

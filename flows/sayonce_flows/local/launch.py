@@ -3,8 +3,8 @@
 import asyncio
 import os
 import shlex
+import signal
 import socket
-from contextlib import suppress
 from uuid import UUID
 
 from filelock import Timeout
@@ -27,6 +27,8 @@ _DEFAULTS = {
 
 
 def launch(host: str, port: int) -> None:
+    # Nothing needs tidying yet, and Pydantic can swallow a KeyboardInterrupt during imports.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     settings = load_settings()
     service = service_settings(settings)
     jobs = Jobs.open(settings)
@@ -38,7 +40,7 @@ def launch(host: str, port: int) -> None:
         raise SayonceError(
             f"A service already runs from {settings.home}. Stop it, or set another SAYONCE_HOME."
         ) from None
-    with held, _listen(host, port) as listener, suppress(KeyboardInterrupt):
+    with held, _listen(host, port) as listener:
         reachable = _LOOPBACK.get(host, host)
         address = f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}"
         password_is_given = bool(os.environ.get(PASSWORD_VARIABLE))

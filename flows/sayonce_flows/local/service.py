@@ -19,7 +19,7 @@ from sayonce.store.jobs import Jobs
 from sayonce_flows.local.deployment import deploy
 from sayonce_flows.local.schedules import apply_schedules, read_schedules
 from sayonce_flows.local.server import prefect_server
-from sayonce_flows.local.worker import WarmWorker, warm_up
+from sayonce_flows.local.worker import WarmWorker, await_warmth, warm_up
 from sayonce_flows.recovery import Recovery
 
 _SWEEP_SECONDS = 2
@@ -35,12 +35,12 @@ async def run_service(
 ) -> None:
     schedules = read_schedules(service)
     _cancel_on_signals()
-    warming = asyncio.create_task(asyncio.to_thread(warm_up))
+    warm_up()
     with suppress(asyncio.CancelledError):
         async with prefect_server(listener) as serving, get_client() as client:
             deployment = await deploy(client)
             await apply_schedules(client, deployment, schedules, home.folder / "schedules.json")
-            await warming
+            await asyncio.to_thread(await_warmth)
             await _work(client, jobs, service, serving, lambda: greet(deployment))
 
 

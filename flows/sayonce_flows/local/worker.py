@@ -12,6 +12,7 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
 from uuid import UUID
 
@@ -31,12 +32,18 @@ _BUSY_POLL_SECONDS = 15
 
 
 def warm_up() -> None:
-    """Returns once the imports are done."""
+    """Begins the imports. Call it from the main thread."""
     if _CAN_FORK:
-        multiprocessing.set_forkserver_preload(["sayonce_flows.local.preload"])
-        first = _PROCESSES.Process()
-        first.start()
-        first.join()
+        forkserver.set_forkserver_preload(["sayonce_flows.local.preload"])
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # for the new process to inherit
+        forkserver.ensure_running()
+        signal.signal(signal.SIGINT, handler)
+
+
+def await_warmth() -> None:
+    first = _PROCESSES.Process()
+    first.start()
+    first.join()
 
 
 class WarmWorker(ProcessWorker):
