@@ -95,7 +95,8 @@ async def _rewrite(
     if survivor and leans_back(new):
         lesson = lesson or "Begin with the thing itself, not with a word that points back."
     if not lesson and finding.check == joins.NAME:
-        lesson = "" if await join_is_mended(gateway, step, patch) else "The fault is still there."
+        mended = await join_is_mended(gateway.judge, step, patch)
+        lesson = "" if mended else "The fault is still there."
     return patch.but(lesson=lesson)
 
 
