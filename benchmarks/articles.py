@@ -27,13 +27,14 @@ SEED = 1
 BASELINE_WORDS = 2500  # past this, the plan and the earlier text overflow the context
 
 
-def write(work, file, variant, job_id, **changes):
-    """The job, written afresh from its journal."""
+def write(work, file, variant, journal, **changes):
+    """A new job, on the named journal."""
     settings = Settings(home=work / "home", out=work / variant / file.stem, **changes)
     shutil.rmtree(settings.out, ignore_errors=True)
     jobs = Jobs(settings.home)
-    create_job(jobs, load_brief(file), settings, SEED, job_id)
-    record = asyncio.run(run_job(jobs, job_id, settings))
+    job_id = create_job(jobs, load_brief(file), settings, SEED).id
+    with patch.object(jobs, "journal", return_value=jobs.journal(journal)):
+        record = asyncio.run(run_job(jobs, job_id, settings))
     print(f"{variant} {file.stem}: {record.status}, {record.total.seconds:.0f} s", flush=True)
     return jobs.get(job_id)
 
