@@ -1,5 +1,7 @@
 """The editor on sayonce's own drafts, and `sayonce revise`."""
 
+import json
+
 import pytest
 
 REPEAT = "Smoke calms a colony because the bees gorge on honey and stop guarding."
@@ -18,6 +20,18 @@ def test_a_repeat_is_cut_and_the_length_made_up_with_new_points(write, server):
     assert outcome.json["status"] == "finished"
     assert outcome.json["words"] == pytest.approx(900, rel=0.05)
     assert "Smoke calms" in (outcome.folder / "report.html").read_text("utf-8")
+
+
+def test_an_article_that_runs_out_of_points_is_asked_for_other_kinds(write, sayonce, server):
+    planned = write("--words", 900, "--plan-only")
+    plan = json.loads((planned.folder / "plan.json").read_bytes())
+    for section in plan["sections"]:
+        section["reserve"] = []
+    (planned.folder / "plan.json").write_text(json.dumps(plan))
+    server.on("section", lambda asked: asked.reply(words=asked.values["words"] * 2 // 3))
+    server.on("points", lambda asked: "" if "specific, practical" in asked.text else None)
+    record = sayonce("resume", planned.json["id"], "--json").json
+    assert record["words"] == pytest.approx(900, rel=0.1)
 
 
 def test_without_edit_passes_the_repeat_sends_it_to_review(write, server, monkeypatch):

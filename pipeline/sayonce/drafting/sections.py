@@ -62,10 +62,11 @@ class SectionWriter:
         words: int,
         point: str = "",
         lessons: Sequence[str] = (),
+        side: int | None = None,
     ) -> str:
         """About so many more words for a section: on `point`, or else on points new to it."""
         count = 1 if point else ceil(words / paragraph_words(self._desk) - 0.3) or 1
-        points = [point] if point else await self._new_points(step, number, so_far, count)
+        points = [point] if point else await self._new_points(step, number, so_far, count, side)
         each = max(30, min(words // count, paragraph_words(self._desk)))
         return _joined(*await self._paragraphs(step, number, points, each, so_far, lessons))
 
@@ -126,7 +127,9 @@ class SectionWriter:
         )
         return [paragraph for paragraph in paragraphs if paragraph]
 
-    async def _new_points(self, step: str, number: int, so_far: str, count: int) -> list[str]:
+    async def _new_points(
+        self, step: str, number: int, so_far: str, count: int, side: int | None
+    ) -> list[str]:
         desk, section = self._desk, self._plan.sections[number - 1]
         tried = self._tried.setdefault(number, [])
         said = [sentence.text for sentence in self._parse(so_far).sentences]
@@ -145,6 +148,7 @@ class SectionWriter:
                 count + 3,
                 made=made,
                 sample=2 + len(tried),
+                side=None if side is None else side + number,
             )
             planned = [p for other in self._plan.sections for p in (*other.points, *other.reserve)]
             points += fresh_points(desk, proposed, [*planned, *made, *said])

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 from sayonce.domain.finding import Edit, Finding, Patch, Round
-from sayonce.editing.checks import joins, restatement, run_checks
+from sayonce.editing.checks import joins, length, restatement, run_checks
 from sayonce.editing.judging import judge_pairs, read_through
 from sayonce.editing.overlap import measure_overlap
 from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
@@ -15,6 +16,7 @@ from sayonce.llm.gateway import Gateway
 from sayonce.llm.together import together
 
 _TRIES = 3
+_LAST_ROUNDS = 3
 _CODE_PASSES = 4  # in a row; a cut can uncover the next finding
 
 
@@ -44,10 +46,11 @@ class Editor:
             if number == 0 and joins.NAME in self._checks and not self._gateway.judge.small:
                 notes = await read_through(self._gateway.judge, self._subject)
                 self._subject = replace(self._subject, read_through=notes)
-            if not await self._patch_by_model(f"edit/{number + 1}"):
+            if not await self._patch_by_model(f"edit/{number + 1}", self._extend):
                 break
         if rounds:
             await self._patch_in_code()
+            await self._make_up_length()
         findings = sorted(await self._check(), key=lambda finding: finding.line)
         return Edit(
             markdown=self._subject.document.source,
@@ -56,6 +59,17 @@ class Editor:
             overlap_before=measure_overlap(replace(draft, verdicts=self._subject.verdicts)),
             overlap_after=measure_overlap(self._subject),
         )
+
+    async def _make_up_length(self) -> None:
+        """An article that is still far short has run out of points, so come at it another way."""
+        for side in range(_LAST_ROUNDS):
+            short = any(
+                f.check == length.NAME and f.serious and f.words for f in await self._check()
+            )
+            if not (short and self._extend):
+                return
+            await self._patch_by_model(f"edit/length-{side + 1}", partial(self._extend, side=side))
+            await self._patch_in_code()
 
     async def _check(self) -> list[Finding]:
         if restatement.NAME in self._checks:
@@ -71,7 +85,7 @@ class Editor:
                 return
             self._settle(findings, patches)
 
-    async def _patch_by_model(self, step: str) -> bool:
+    async def _patch_by_model(self, step: str, extend: Extend | None) -> bool:
         findings = await self._check()
         # One rewrite of a sentence at a time; a second would be paid for and thrown away.
         chosen: dict[tuple[int, str, str], Finding] = {}
@@ -85,7 +99,7 @@ class Editor:
                 self._subject,
                 finding,
                 tuple(self._lessons_on(finding)),
-                self._extend,
+                extend,
             )
             for number, finding in enumerate(chosen.values())
         )

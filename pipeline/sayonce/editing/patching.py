@@ -1,7 +1,8 @@
 """Proposes a patch for one finding: in code where that is safe, and by the model otherwise."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
+from typing import Protocol
 
 from sayonce.domain.finding import Finding, Patch
 from sayonce.editing.checks import joins, misplaced_point, restatement
@@ -15,8 +16,21 @@ from sayonce.text.document import Block
 from sayonce.text.sentences import leans_back
 from sayonce.text.words import capitalised, count_words
 
-Extend = Callable[[str, int, str, int, str, Sequence[str]], Awaitable[str]]
-"""(step, section number, its text, words wanted, point or "", lessons) -> more Markdown."""
+
+class Extend(Protocol):
+    """Writes more Markdown for a section."""
+
+    async def __call__(
+        self,
+        step: str,
+        number: int,
+        so_far: str,
+        words: int,
+        point: str,
+        lessons: Sequence[str],
+        side: int | None = None,
+    ) -> str: ...
+
 
 _REWRITES_BEFORE_CUTTING = 2
 _POINT_WORDS = 70

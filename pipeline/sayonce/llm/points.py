@@ -37,12 +37,20 @@ async def propose_points(
     covers: Sequence[str] = (),
     made: Sequence[str] = (),
     sample: int = 0,
+    side: int | None = None,
 ) -> list[str]:
+    """`side` picks another way to come at the subject, for when the plain question runs dry."""
     points = await desk.gateway.try_ask(
         step,
         prefix,
         desk.gateway.user(
-            "points", heading=heading, count=count, covers=covers, made=made, sample=sample
+            "points",
+            heading=heading,
+            count=count,
+            covers=covers,
+            made=made,
+            sample=sample,
+            side=side,
         ),
         shape=desk.list_shape(count, 22),
         read=read_list,
