@@ -14,8 +14,9 @@ from sayonce.text.files import read_text, read_yaml, split_front_matter
 _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
 
 
-def load_brief(file: Path | None, **flags: Any) -> Brief:
+def load_brief(file: Path | None, keywords: list[str] | None = None, **flags: Any) -> Brief:
     """Flags override the file's fields."""
+    flags["keywords"] = keywords and ",".join(keywords)  # each flag may hold several
     fields = _read_fields(file) if file else {}
     fields |= {name: value for name, value in flags.items() if value not in (None, [])}
     if "topic" not in fields and set(fields) <= set(Brief.model_fields):

@@ -60,7 +60,7 @@ def submit(
         topic=topic,
         audience=audience,
         words=words,
-        keywords=keywords and ",".join(keywords),
+        keywords=keywords,
         must_cover=must_cover,
         avoid=avoid,
         tone=tone,

@@ -66,7 +66,7 @@ def write(
         topic=topic,
         audience=audience,
         words=words,
-        keywords=keywords and ",".join(keywords),
+        keywords=keywords,
         must_cover=must_cover,
         avoid=avoid,
         tone=tone,

@@ -62,11 +62,10 @@ class Editor:
 
     async def _make_up_length(self) -> None:
         """An article that is still far short has run out of points, so come at it another way."""
+        if self._extend is None or length.NAME not in self._checks:
+            return
         for side in range(_LAST_ROUNDS):
-            short = any(
-                f.check == length.NAME and f.serious and f.words for f in await self._check()
-            )
-            if not (short and self._extend):
+            if not any(f.serious and f.words for f in length.check(self._subject)):
                 return
             await self._patch_by_model(f"edit/length-{side + 1}", partial(self._extend, side=side))
             await self._patch_in_code()
