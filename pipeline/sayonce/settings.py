@@ -88,6 +88,12 @@ class Settings(BaseSettings):
     """A PostgreSQL database to use in place of the file in `home`."""
     service: dict[str, Any] = Field(default_factory=dict)
     """The [service] table, which the service validates."""
+    research: dict[str, Any] = Field(default_factory=dict)
+    """The [research] table, which the source library validates."""
+    tools: dict[str, Any] = Field(default_factory=dict)
+    """The [tools] table, which the tools validate."""
+    targets: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """The [targets.NAME] tables, which each kind of target validates."""
 
     @property
     def models(self) -> Models:

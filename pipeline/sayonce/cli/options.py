@@ -28,5 +28,8 @@ Keywords = Annotated[
 ]
 MustCover = Annotated[list[str] | None, typer.Option(help="A subject to cover; repeatable.")]
 Avoid = Annotated[list[str] | None, typer.Option(help="A subject to leave out; repeatable.")]
+Sources = Annotated[
+    list[str] | None, typer.Option("--source", help="A file, folder or URL to cite; repeatable.")
+]
 Tone = Annotated[str | None, typer.Option(help="How it should sound.")]
 Notes = Annotated[str | None, typer.Option(help="Anything else the writer should know.")]

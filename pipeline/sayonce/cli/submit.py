@@ -31,6 +31,7 @@ def submit(
     tone: options.Tone = None,
     language: options.Language = None,
     notes: options.Notes = None,
+    sources: options.Sources = None,
     approve_plan: Annotated[
         bool, typer.Option("--approve-plan", help="Wait for a person after the plan.")
     ] = False,
@@ -66,6 +67,7 @@ def submit(
         tone=tone,
         language=language,
         notes=notes,
+        sources=sources,
     )
     parameters = {
         "brief": wanted.model_dump(mode="json", exclude_defaults=True),

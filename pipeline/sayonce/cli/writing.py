@@ -18,6 +18,7 @@ from sayonce.cli.options import (
     MustCover,
     Notes,
     Out,
+    Sources,
     Tone,
     Topic,
     Words,
@@ -41,6 +42,7 @@ def write(
     tone: Tone = None,
     language: Language = None,
     notes: Notes = None,
+    sources: Sources = None,
     model: Model = None,
     local_model: LocalModel = None,
     effort: Annotated[
@@ -72,6 +74,7 @@ def write(
         tone=tone,
         language=language,
         notes=notes,
+        sources=sources,
     )
     from sayonce.store.jobs import Jobs
     from sayonce.workspace import create_job

@@ -35,6 +35,9 @@ class Brief(Value):
     tone: str = Field("", title="Tone", description="How it should sound.")
     language: str = Field("en", title="Language", description="A name or a tag, as in pt-BR.")
     notes: str = Field("", title="Notes", description="Anything else the writer should know.")
+    sources: tuple[str, ...] = Field(
+        (), title="Sources", description="Files, folders and URLs to take facts from."
+    )
 
     @field_validator("topic")
     @classmethod
