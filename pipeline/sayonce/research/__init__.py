@@ -1,0 +1,1 @@
+"""Finds evidence, in the sources of a brief and through tools."""

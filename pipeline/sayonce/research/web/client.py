@@ -1,0 +1,75 @@
+"""An HTTP client that keeps off private addresses, and within a size and a time."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import httpx2
+
+from sayonce.research.web.guard import FetchError, GuardedTransport, Key
+
+MAX_BYTES = 50 * 2**20
+SECONDS = 60
+_REDIRECTS = 8
+_USER_AGENT = "sayonce (research for an article)"
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    """Where the redirects ended, without a user name or password."""
+    media_type: str
+    """As in "text/html", or empty."""
+    charset: str | None
+    content: bytes
+
+
+class Web:
+    """`allowed` names the private hosts that may be reached, each as a host, host:port or URL."""
+
+    def __init__(
+        self,
+        allowed: Iterable[str] = (),
+        key: Key | None = None,
+        limit: int = MAX_BYTES,
+        seconds: float = SECONDS,
+    ) -> None:
+        self.http = httpx2.AsyncClient(
+            transport=GuardedTransport(allowed, key, limit, seconds),
+            headers={"User-Agent": _USER_AGENT},
+            timeout=httpx2.Timeout(None, connect=10),
+            follow_redirects=True,
+            max_redirects=_REDIRECTS,
+            trust_env=False,  # a proxy would look the name up again
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.http.aclose()
+
+    async def get(self, url: str, query: Mapping[str, str | int] | None = None) -> httpx2.Response:
+        """The response, whatever its status."""
+        try:
+            return await self.http.get(url, params=query)
+        except httpx2.TooManyRedirects:
+            raise FetchError(f"The address redirects more than {_REDIRECTS} times.") from None
+        except (httpx2.InvalidURL, httpx2.RequestError, ValueError) as error:
+            raise FetchError(f"The address is not valid: {str(error).rstrip('.')}.") from None
+
+    async def fetch(self, url: str) -> Page:
+        response = successful(await self.get(url))
+        return Page(
+            url=str(response.url.copy_with(userinfo=b"")),
+            media_type=response.headers.get("content-type", "").partition(";")[0].strip().lower(),
+            charset=response.charset_encoding,
+            content=response.content,
+        )
+
+
+def successful(response: httpx2.Response) -> httpx2.Response:
+    if not response.is_success:
+        status = f"{response.status_code} {response.reason_phrase}".strip()
+        raise FetchError(f"{response.url.netloc.decode()} answered {status}.")
+    return response
