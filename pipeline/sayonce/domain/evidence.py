@@ -27,3 +27,12 @@ class Note(Value):
     question: str
     text: str
     passages: tuple[Passage, ...]
+
+
+class Source(Value):
+    """What came of one of the brief's files or URLs."""
+
+    name: str
+    passages: int = 0
+    fault: str = ""
+    """Why it was left out, if it was."""

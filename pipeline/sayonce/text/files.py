@@ -1,5 +1,6 @@
 """Reads the text files that users bring, and writes files whole or not at all."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,6 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?$", r
 
 
 def read_text(file: Path, limit: int) -> str:
-    from charset_normalizer import from_bytes
-
     try:
         with file.open("rb") as stream:
             data = stream.read(limit + 1)
@@ -22,16 +21,22 @@ def read_text(file: Path, limit: int) -> str:
         raise SayonceError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
     if len(data) > limit:
         raise SayonceError(f"{file} is over the limit of {limit // 1024:,} KB. Shorten it.")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None:
+    if (text := decode_text(data)) is None:
         raise SayonceError(
             f"{file} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
         )
-    return str(match)
+    return text
+
+
+def decode_text(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    return None if match is None else str(match)
 
 
 def write_whole(file: Path, content: str | bytes) -> None:
-    partial = file.with_name(f".{file.name}.partial")
+    partial = file.with_name(f".{file.name}.{os.getpid()}.partial")  # runs share the cache
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -26,6 +26,7 @@ class Embedder:
 
     def __init__(self, language: str, cache: Path) -> None:
         self.is_english = is_english(language)
+        self.name = ENGLISH if self.is_english else MULTILINGUAL
         self._cache = cache
         self._known: dict[str, Vectors] = {}
 
@@ -33,6 +34,10 @@ class Embedder:
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
             self._learn(new)
         return np.array([self._known[text] for text in texts], np.float32).reshape(-1, _DIMENSIONS)
+
+    def recall(self, texts: Sequence[str], vectors: Vectors) -> None:
+        """Take the vectors that an earlier run worked out."""
+        self._known.update(zip(texts, vectors.reshape(len(texts), _DIMENSIONS), strict=True))
 
     def similarities(self, rows: Sequence[str], columns: Sequence[str]) -> Vectors:
         return self.embed(rows) @ self.embed(columns).T
@@ -62,7 +67,7 @@ class Embedder:
         return kept
 
     def _learn(self, texts: list[str]) -> None:
-        tokenizer, network = _load(ENGLISH if self.is_english else MULTILINGUAL, self._cache)
+        tokenizer, network = _load(self.name, self._cache)
         by_length: dict[int, list[tuple[str, list[int]]]] = defaultdict(list)
         for text, encoding in zip(texts, tokenizer.encode_batch(texts), strict=True):
             by_length[len(encoding.ids)].append((text, encoding.ids))

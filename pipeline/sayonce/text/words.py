@@ -43,11 +43,16 @@ def words_of(text: str) -> list[str]:
 
 def stems(text: str) -> set[str]:
     """Its content words, cut short enough that most inflections of one word agree."""
-    return {
-        re.sub(r"(?<=\w\w)(ies|ing|ed|es|e|s|y)$", "", word)[:6]
-        for word in words_of(text)
-        if word not in _FUNCTION_WORDS
-    }
+    return set(stems_in_order(text))
+
+
+def stems_in_order(text: str) -> list[str]:
+    return [_stem(word) for word in words_of(text) if word not in _FUNCTION_WORDS]
+
+
+@lru_cache(maxsize=100_000)
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w\w)(ies|ing|ed|es|e|s|y)$", "", word)[:6]
 
 
 def share_mentioned(phrase: str, text: str) -> float:

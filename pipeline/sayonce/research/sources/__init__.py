@@ -1,0 +1,1 @@
+"""The files, folders and URLs that a brief names, as passages that can be searched."""

@@ -1,0 +1,141 @@
+"""One reader for each kind of document: from its bytes to paragraphs, each with its place."""
+
+import io
+import logging
+import re
+import zipfile
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sayonce.errors import SayonceError
+from sayonce.text.files import decode_text, split_front_matter
+from sayonce.text.markdown import dialect
+from sayonce.text.words import words_of
+
+MAX_SOURCE_BYTES = 50 * 1024 * 1024
+_DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+MEDIA_TYPES = {
+    ".md": "text/markdown",
+    ".markdown": "text/markdown",
+    ".txt": "text/plain",
+    ".rst": "text/plain",
+    ".html": "text/html",
+    ".htm": "text/html",
+    ".xhtml": "application/xhtml+xml",
+    ".pdf": "application/pdf",
+    ".docx": _DOCX,
+}
+_BLOCKS = ("p", "li", "tr", "dt", "dd", "pre", "blockquote", "div")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BREAK, _HEADING = "\ue000", "\ue001"  # private-use characters, to mark structure in plain text
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_UNSEEN = "//head | //script | //style | //nav | //sup[@class='footnote-ref']"
+
+
+class UnreadableError(SayonceError):
+    """Its message says why, as in "it has no text", and does not name the source."""
+
+
+class Text(NamedTuple):
+    title: str
+    paragraphs: Iterable[tuple[str, str]]
+    """Each one's place, and its words."""
+
+
+def _decoded(data: bytes) -> str:
+    if (text := decode_text(data)) is None:
+        raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    return text
+
+
+def _read_plain(data: bytes) -> Text:
+    text = "\n".join(_decoded(data).splitlines())
+    return Text("", (("", paragraph) for paragraph in re.split(r"\n\s*\n", text)))
+
+
+def _read_markdown(data: bytes) -> Text:
+    fields, body = split_front_matter(_decoded(data), Path("its front matter"))
+    own = _under_headings(_parsed(dialect(html=True).render(body)))
+    return own._replace(title=str(fields.get("title") or own.title))
+
+
+def _read_page(data: bytes) -> Text:
+    """Trafilatura tells the content from the menus, but often loses its headings."""
+    import trafilatura
+
+    if (page := trafilatura.load_html(data)) is None:
+        return Text("", ())
+    title = page.findtext(".//head/title")
+    content = trafilatura.extract(data, include_comments=False, favor_recall=True) or ""
+    kept = set(pairwise(words_of(content)))
+
+    def is_content(text: str) -> bool:
+        pairs = set(pairwise(words_of(text)))
+        return len(pairs & kept) > len(pairs) / 2
+
+    first_heading, paragraphs = _under_headings(page)
+    return Text(title or first_heading, (p for p in paragraphs if is_content(p[1])))
+
+
+def _read_docx(data: bytes) -> Text:
+    import mammoth
+
+    members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    if sum(m.file_size for m in members if m.filename.endswith(".xml")) > MAX_SOURCE_BYTES:
+        raise UnreadableError("unpacked, its text is over the limit of 50 MB")
+    converted = mammoth.convert_to_html(
+        io.BytesIO(data), style_map="p[style-name='Title'] => h1", convert_image=lambda _: []
+    )
+    return _under_headings(_parsed(converted.value))
+
+
+def _read_pdf(data: bytes) -> Text:
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it remarks on every flaw it mends
+    reader = pypdf.PdfReader(io.BytesIO(data))
+    return Text(
+        str((reader.metadata and reader.metadata.title) or ""),
+        (
+            (f"p. {number}", re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", page.extract_text()))
+            for number, page in enumerate(reader.pages, 1)
+        ),
+    )
+
+
+def _parsed(html: str) -> Any:
+    import lxml.html
+
+    return lxml.html.document_fromstring(f"<body>{_NOT_IN_XML.sub(' ', html)}")
+
+
+def _under_headings(root: Any) -> Text:
+    for element in root.xpath(_UNSEEN):
+        element.drop_tree()
+    title = root.xpath("string(//h1)")
+    for element in root.iter("td", "th", "br"):
+        between_cells = element.tag != "br" and element.getnext() is not None
+        element.tail = (" | " if between_cells else " ") + (element.tail or "")
+    for element in root.iter(*_BLOCKS, *_HEADINGS):
+        if not element.xpath("parent::td | parent::th") or element.tag in _HEADINGS:
+            element.text = _BREAK + _HEADING * (element.tag in _HEADINGS) + (element.text or "")
+            element.tail = _BREAK + (element.tail or "")
+    place, paragraphs = "", []
+    for text in root.text_content().split(_BREAK):
+        if text.startswith(_HEADING):
+            place = text.removeprefix(_HEADING)
+        else:
+            paragraphs.append((place, text))
+    return Text(str(title), paragraphs)
+
+
+READERS: dict[str, Callable[[bytes], Text]] = {
+    "text/plain": _read_plain,
+    "text/markdown": _read_markdown,
+    "text/html": _read_page,
+    "application/xhtml+xml": _read_page,
+    "application/pdf": _read_pdf,
+    _DOCX: _read_docx,
+}

@@ -1,0 +1,92 @@
+"""Reads a brief's sources into one index. A source that cannot be read stops no other."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from sayonce.domain.evidence import Passage, Source
+from sayonce.llm.together import together
+from sayonce.research.sources.extraction import media_type_of
+from sayonce.research.sources.formats import MEDIA_TYPES, UnreadableError
+from sayonce.research.sources.listing import Access, File, list_sources
+from sayonce.research.sources.shelf import Shelf
+from sayonce.text.meaning import Embedder
+from sayonce.text.retrieval import Index
+from sayonce.text.words import capitalised
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Library:
+    index: Index
+    sources: tuple[Source, ...]
+    origins: dict[Passage, int]
+    """For each passage, the place in `sources` of the first that holds it."""
+
+    def search(self, query: str, count: int) -> list[Passage]:
+        return self.index.search(query, count)
+
+
+async def open_library(
+    sources: Sequence[str], access: Access, embedder: Embedder, cache: Path
+) -> Library:
+    shelf, slots = Shelf(cache, embedder), asyncio.Semaphore(_AT_ONCE)
+
+    async def read(source: File | str) -> tuple[Source, list[Passage]]:
+        name = source.name if isinstance(source, File) else _public(source)
+        name = name.encode(errors="replace").decode()  # a file's name may be any bytes
+        try:
+            async with slots:
+                if isinstance(source, File):
+                    await asyncio.sleep(0)  # so that Ctrl-C need not wait for a whole folder
+                    passages = _read_file(source.path, name, access, shelf)
+                else:
+                    passages = await _read_url(source, name, access, shelf)
+        except UnreadableError as error:
+            log.warning("Left out the source %s: %s", name, error)
+            return Source(name=name, fault=str(error)), []
+        return Source(name=name, passages=len(passages)), passages
+
+    results = await together(map(read, list_sources(sources, access)))
+    origins: dict[Passage, int] = {}
+    for number, (_, passages) in enumerate(results):
+        for passage in passages:
+            origins.setdefault(passage, number)
+    return Library(Index(list(origins), embedder), tuple(s for s, _ in results), origins)
+
+
+def _read_file(path: Path, name: str, access: Access, shelf: Shelf) -> list[Passage]:
+    if not access.permits(path):
+        raise UnreadableError("it links to a file outside the folder that the service reads")
+    try:
+        if not path.is_file():  # a pipe or a device might never end
+            raise UnreadableError("it is not an ordinary file")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
+    title = capitalised(re.sub(r"[\s_-]+", " ", Path(name).stem).strip())
+    return shelf.passages(data, MEDIA_TYPES.get(path.suffix.lower() or ".txt", ""), title or name)
+
+
+async def _read_url(url: str, name: str, access: Access, shelf: Shelf) -> list[Passage]:
+    from sayonce.research.web import FetchError, Web
+
+    try:
+        async with Web([*access.hosts, url] if access.anywhere else access.hosts) as web:
+            page = await web.fetch(url)
+    except (FetchError, ValueError) as error:
+        raise UnreadableError(str(error)) from error
+    media_type = media_type_of(page.url, page.media_type)
+    return shelf.passages(page.content, media_type, urlsplit(name).netloc, name)
+
+
+def _public(url: str) -> str:
+    """Without a user name or password."""
+    return re.sub(r"(?<=//)[^/?#]*@", "", url, count=1)
