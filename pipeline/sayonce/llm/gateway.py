@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
@@ -13,13 +13,14 @@ from sayonce.errors import SayonceError
 from sayonce.llm.backend import (
     LONGEST_WAIT,
     Backend,
+    Function,
     Message,
     Reply,
     Request,
     TransientError,
     estimate_prompt,
 )
-from sayonce.store.journal import CallKey, Journal
+from sayonce.store.journal import TOOL_RESULT, CallKey, Journal
 from sayonce.templating import Templates
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class Shape:
     opening: str = ""
     stop: tuple[str, ...] = ()
     enough_words: int | None = None
+    functions: tuple[Function, ...] = ()
 
 
 class Gateway:
@@ -80,7 +82,8 @@ class Gateway:
         essential: bool = True,
     ) -> T:
         """Ask until `read` accepts a reply. It rejects one by raising UnusableReplyError."""
-        if (room := self.room(*messages, reply_tokens=shape.max_tokens)) < 0:
+        beside = shape.max_tokens + estimate_prompt((), shape.functions)
+        if (room := self.room(*messages, reply_tokens=beside)) < 0:
             raise SayonceError(
                 f"The prompt for {step} is about {-room} tokens over the {self.context_tokens} "
                 f"that fit the context of {self._backend.name}. Shorten the brief, or use a "
@@ -94,11 +97,9 @@ class Gateway:
             if attempt:
                 request = request.but(temperature=max(shape.temperature, 0.7))
             key = CallKey(step, sample, attempt, _digest(request.model_dump_json()))
-            journalled = self._journal.find(key)
+            journalled = self._recall(key, request)
             try:
-                return read(
-                    Reply(**journalled._asdict()) if journalled else await self._call(key, request)
-                )
+                return read(journalled or await self._call(key, request))
             except UnusableReplyError as error:
                 fault = error
                 # A run that failed here gets new tries when resumed. One that went on must not.
@@ -117,21 +118,43 @@ class Gateway:
         except UnusableReplyError:
             return None
 
+    async def once(self, step: str, request: str, work: Callable[[], Awaitable[str]]) -> str:
+        """The result of work that is not a model's, such as a tool's, journalled like a reply."""
+        key = CallKey(step, 0, TOOL_RESULT, _digest(request))
+        if journalled := self._journal.find(key):
+            return journalled.text
+        started = time.time()
+        result = await work()
+        self._record(key, started, Reply(text=result), cost=0)
+        return result
+
+    def _recall(self, key: CallKey, request: Request) -> Reply | None:
+        if (journalled := self._journal.find(key)) is None:
+            return None
+        if request.functions:
+            return Reply.model_validate_json(journalled.text)
+        return Reply(**journalled._asdict())
+
     async def _call(self, key: CallKey, request: Request) -> Reply:
         async with self._slots:
             started = time.time()
             reply = await self._persist(request)
         reply = reply.but(text=reply.text.replace("\0", ""))  # PostgreSQL could not journal it
+        # The journal holds one text, so a reply that may have function calls goes in whole.
+        stored = reply.but(text=reply.model_dump_json()) if request.functions else reply
+        self._record(key, started, stored, self._backend.price(reply))
+        return reply
+
+    def _record(self, key: CallKey, started: float, reply: Reply, cost: float | None) -> None:
         call = Call(
             step=key.step,
             started=started,
             seconds=time.time() - started,
             input_tokens=reply.input_tokens,
             output_tokens=reply.output_tokens,
-            cost=self._backend.price(reply),
+            cost=cost,
         )
         self._journal.add(key, call, reply.text, reply.cut_off)
-        return reply
 
     async def _persist(self, request: Request) -> Reply:
         """A wait that the server names uses up no retry: with many runs, some must queue."""

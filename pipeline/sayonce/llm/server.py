@@ -18,9 +18,12 @@ from sayonce.llm.backend import (
     Request,
     TimedOutError,
     TransientError,
+    estimate_prompt,
+    estimate_reply,
     estimate_tokens,
     without_credentials,
 )
+from sayonce.llm.functions import as_sent, offering, read_calls, refuses_functions
 from sayonce.settings import Settings
 
 _DEFAULT_CONTEXT_TOKENS = 32_000
@@ -119,6 +122,8 @@ class ServerBackend:
                 reply, reasoned = self._read(await self._post(request, options), request)
             except openai.APIStatusError as error:
                 named = [name for name in options if re.search(rf"\b{name}\b", error.message)]
+                if request.functions and not named and refuses_functions(error):
+                    return Reply(text="")  # as from a model that ignores them
                 if error.status_code not in (400, 422) or not named or _overflowed(error.message):
                     wait = error.response.headers.get("retry-after", "")
                     # Not `from error`: a logged traceback would show a key that the server quoted.
@@ -144,10 +149,10 @@ class ServerBackend:
         return {name: value for name, value in options.items() if name not in self._refused}
 
     async def _post(self, request: Request, options: dict[str, Any]) -> str:
-        messages: Any = [message.model_dump() for message in request.messages]
+        messages: Any = [as_sent(message) for message in request.messages]
         try:
             response = await self._client.chat.completions.with_raw_response.create(
-                model=self.name, messages=messages, **options
+                model=self.name, messages=messages, **offering(request), **options
             )
         except openai.APITimeoutError as error:
             raise TimedOutError(
@@ -171,6 +176,7 @@ class ServerBackend:
             message = choice["message"]
             content = (message.get("content") or "").encode(errors="ignore").decode()  # half emoji
             answer = content.rpartition("</think>")[2].partition("<think>")[0]
+            calls = read_calls(message) if request.functions else ()
             usage = data.get("usage") or {}
             thought = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -186,14 +192,16 @@ class ServerBackend:
         self._tags_reasoning |= "</think>" in content
         if cut_off and self._tags_reasoning and "</think>" not in content:
             answer = ""
+        offered = estimate_prompt((), request.functions)
         reply = Reply(
             text=self._masked(answer.strip(), shortest=_SHORTEST_REAL_KEY),
+            calls=calls,
             cut_off=cut_off,
-            input_tokens=usage.get("prompt_tokens") or estimate_tokens(prompt),
-            output_tokens=usage.get("completion_tokens") or estimate_tokens(content),
+            input_tokens=usage.get("prompt_tokens") or estimate_tokens(prompt) + offered,
+            output_tokens=usage.get("completion_tokens") or estimate_reply(content, calls),
         )
         shown = message.get("reasoning") or message.get("reasoning_content") or answer != content
-        return reply, bool(thought or shown or (cut_off and not reply.text))
+        return reply, bool(thought or shown or (cut_off and not reply.text and not calls))
 
     def _refuse_truncation(self, prompt: str, tokens_read: int) -> None:
         # No tokenizer gives fewer tokens than words. A tiny count is a placeholder, not a context.

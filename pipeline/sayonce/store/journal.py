@@ -8,6 +8,9 @@ from sayonce.domain.record import Call
 from sayonce.store.database import Database
 from sayonce.store.tables import CallRow
 
+TOOL_RESULT = -1
+"""The attempt under which a tool's result is kept. It is no model call."""
+
 
 class CallKey(NamedTuple):
     step: str
@@ -38,6 +41,7 @@ class Journal:
 
     def calls(self) -> list[Call]:
         query = select(CallRow).filter_by(job_id=self._job_id).order_by(col(CallRow.started))
+        query = query.where(CallRow.attempt != TOOL_RESULT)
         with self._database.session() as session:
             return [
                 Call(**row.model_dump(include=set(Call.model_fields)))

@@ -1,0 +1,50 @@
+"""Function calling, as OpenAI's chat completions API spells it."""
+
+import json
+import re
+from typing import Any
+
+import openai
+
+from sayonce.llm.backend import FunctionCall, Message, Request
+
+# Ollama and vLLM answer 400, OpenRouter 404, and llama.cpp without --jinja 500.
+_REFUSALS = (400, 404, 422, 500, 501)
+_ABOUT_FUNCTIONS = re.compile(r"\b(tool|function)", re.IGNORECASE)
+
+
+def offering(request: Request) -> dict[str, Any]:
+    tools = [{"type": "function", "function": each.model_dump()} for each in request.functions]
+    return {"tools": tools} if tools else {}
+
+
+def as_sent(message: Message) -> dict[str, Any]:
+    sent: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.call_id:
+        sent["tool_call_id"] = message.call_id
+    if message.calls:
+        sent["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": call.model_dump(exclude={"id"})}
+            for call in message.calls
+        ]
+    return sent
+
+
+def read_calls(message: dict[str, Any]) -> tuple[FunctionCall, ...]:
+    """Some servers give a call no id, or its arguments as an object."""
+    calls = []
+    for number, call in enumerate(message.get("tool_calls") or ()):
+        arguments = call["function"].get("arguments") or "{}"
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        calls.append(
+            FunctionCall(
+                id=str(call.get("id") or f"call{number:05}"),
+                name=str(call["function"]["name"]),
+                arguments=text.encode(errors="ignore").decode(),  # half an emoji
+            )
+        )
+    return tuple(calls)
+
+
+def refuses_functions(error: openai.APIStatusError) -> bool:
+    return error.status_code in _REFUSALS and bool(_ABOUT_FUNCTIONS.search(error.message))
