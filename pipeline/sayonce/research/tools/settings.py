@@ -1,6 +1,7 @@
 """The [tools] table of sayonce.toml."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -35,6 +36,8 @@ class Provider(Value):
 
 class Plugin(Provider):
     url: Url
+    server: Url | None = None
+    """Where its operations are, in place of what its description says. The key goes here."""
 
 
 class McpServer(Provider):
@@ -67,7 +70,8 @@ class ToolSettings(Value):
     """Tool calls for one question, its follow-up goals included."""
     max_tokens: int = Field(40_000, ge=1000)
     """In and out together, for one question."""
-    native: bool | None = None
+    native: bool = True
+    """Whether a large model is offered the server's own function calling first."""
 
     @property
     def names_any(self) -> bool:
@@ -89,9 +93,11 @@ class ToolSettings(Value):
         return hosts
 
     @model_validator(mode="after")
-    def _require_searxng_address(self) -> Self:
+    def _require_what_the_services_need(self) -> Self:
         if "searxng" in self.use and not self.searxng_url:
             raise ValueError("searxng needs searxng_url, the address of your instance")
+        if "wikipedia" in self.use and not (self.contact or self.wikipedia_url):
+            raise ValueError("Wikipedia asks who is calling, so set contact to an email address")
         return self
 
 
@@ -101,6 +107,13 @@ def tool_settings(settings: Settings) -> ToolSettings:
     except ValidationError as error:
         # Pydantic's own report quotes the values, and would end up in a run's log.
         raise SayonceError(f"Bad [tools] setting in sayonce.toml: {explain(error)}") from None
+
+
+def plugins_at(urls: Iterable[str]) -> list[Plugin]:
+    try:
+        return [Plugin(url=url) for url in urls]
+    except ValidationError as error:
+        raise SayonceError(f"Bad --plugin {explain(error)}") from None
 
 
 def read_secret(variable: str, owner: str) -> str:

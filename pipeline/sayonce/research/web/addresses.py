@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # Python before 3.11.10 calls most of it global
+_PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 _PORTS = {"http": 80, "https": 443}
 
 Host = tuple[str, int | None]
@@ -42,3 +43,18 @@ def host_of(text: str) -> Host:
 def is_among(url: str, hosts: Iterable[Host]) -> bool:
     name, port = host_of(url)
     return any(host in ((name, port), (name, None)) for host in hosts)
+
+
+def citable(url: str) -> str:
+    """The address if a reader could be sent to it, or else nothing."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    name = parts.hostname or ""
+    if parts.scheme not in _PORTS or parts.username or not url.isprintable() or " " in url:
+        return ""
+    try:
+        return url if is_public(name) else ""
+    except ValueError:  # a name, which is not looked up for a footnote's sake
+        return url if "." in name and not name.endswith(_PRIVATE_DOMAINS) else ""

@@ -11,7 +11,6 @@ from sayonce.research.web.guard import FetchError, GuardedTransport, Key
 MAX_BYTES = 50 * 2**20
 SECONDS = 60
 _REDIRECTS = 8
-_USER_AGENT = "sayonce (research for an article)"
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,11 @@ class Web:
         key: Key | None = None,
         limit: int = MAX_BYTES,
         seconds: float = SECONDS,
+        contact: str = "",
     ) -> None:
         self.http = httpx2.AsyncClient(
             transport=GuardedTransport(allowed, key, limit, seconds),
-            headers={"User-Agent": _USER_AGENT},
+            headers={"User-Agent": f"sayonce ({contact or 'research for an article'})"},
             timeout=httpx2.Timeout(None, connect=10),
             follow_redirects=True,
             max_redirects=_REDIRECTS,

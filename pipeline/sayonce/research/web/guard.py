@@ -5,6 +5,7 @@ import socket
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import quote_plus
 
 import httpx2
 
@@ -109,11 +110,15 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
         return httpx2.Response(response.status_code, headers=headers, content=content)
 
     def _masked(self, content: bytes) -> bytes:
-        """Services quote a key back, in errors above all."""
-        if self._key and len(secret := self._key.secret) >= _SHORTEST_MASKED_KEY:
-            for spelling in (secret, str(httpx2.QueryParams(key=secret)).removeprefix("key=")):
-                content = content.replace(spelling.encode(), b"[key]")
-        return content
+        return masked(content, self._key.secret) if self._key else content
+
+
+def masked(content: bytes, secret: str) -> bytes:
+    """Services quote a key back, in errors above all."""
+    if len(secret) >= _SHORTEST_MASKED_KEY:
+        for spelling in (secret, quote_plus(secret)):
+            content = content.replace(spelling.encode(), b"[key]")
+    return content
 
 
 async def resolve(name: str) -> list[str]:

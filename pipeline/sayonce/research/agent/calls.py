@@ -1,0 +1,58 @@
+"""Makes each tool call once, however many questions want it and however often a job resumes."""
+
+import asyncio
+import json
+from collections import defaultdict
+from functools import partial
+
+from pydantic import ValidationError
+
+from sayonce.domain.evidence import Passage
+from sayonce.domain.value import Value
+from sayonce.errors import SayonceError, explain
+from sayonce.llm.gateway import Gateway
+from sayonce.research.tools.tool import Arguments, Tool
+
+_ERROR_CHARACTERS = 400
+_AT_ONCE = 8
+
+
+class Outcome(Value):
+    passages: tuple[Passage, ...] = ()
+    error: str = ""
+
+
+class Caller:
+    def __init__(self, gateway: Gateway, seconds: float) -> None:
+        self._gateway = gateway
+        self._seconds = seconds
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._slots: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(_AT_ONCE))
+
+    async def call(self, tool: Tool, arguments: Arguments) -> Outcome:
+        """A failure is journalled too, since the model's next request holds its text."""
+        request = json.dumps([tool.name, arguments], sort_keys=True)
+        async with self._turns[request]:  # the second to ask finds it in the journal
+            work = partial(self._run, tool, arguments)
+            result = await self._gateway.once(f"research/tool/{tool.name}", request, work)
+        return Outcome.model_validate_json(result)
+
+    async def _run(self, tool: Tool, arguments: Arguments) -> str:
+        # A search waits for its turn at the service, and has a limit on each request instead.
+        seconds = None if tool.kind == "search" else self._seconds
+        try:
+            async with self._slots[tool.name], asyncio.timeout(seconds):
+                return Outcome(passages=tuple(await tool.run(arguments))).model_dump_json()
+        except TimeoutError:
+            cause = f"It did not answer within {self._seconds:g} s."
+        except (Exception, SystemExit) as error:  # a user's function may raise anything
+            cause = _worded(error)
+        cause = " ".join(cause.encode(errors="ignore").decode().split())
+        return Outcome(error=cause[:_ERROR_CHARACTERS]).model_dump_json()
+
+
+def _worded(error: BaseException) -> str:
+    for fault in (error, error.__cause__):
+        if isinstance(fault, ValidationError):
+            return explain(fault)
+    return str(error) if isinstance(error, SayonceError) else f"{type(error).__name__}: {error}"

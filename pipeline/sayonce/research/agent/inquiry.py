@@ -1,0 +1,64 @@
+"""Researches each question, side by side, and merges what was found."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sayonce.domain.evidence import Note
+from sayonce.llm.gateway import Gateway
+from sayonce.llm.together import together
+from sayonce.research.agent.bench import Bench
+from sayonce.research.agent.calls import Caller
+from sayonce.research.agent.goals import follow_ups
+from sayonce.research.agent.loop import pursue
+from sayonce.research.agent.menu import Offer, offers_of
+from sayonce.research.agent.merging import merge_notes
+from sayonce.research.agent.notes import write_note
+from sayonce.research.agent.trail import Step, Trail
+from sayonce.research.tools.settings import ToolSettings
+from sayonce.research.tools.tool import Kit
+from sayonce.text.meaning import Embedder
+
+_MOST_GOALS = 5
+
+
+class Findings(NamedTuple):
+    notes: list[Note]
+    unanswered: list[str]
+    """The questions on which nothing was found."""
+
+
+async def investigate(
+    gateway: Gateway,
+    embedder: Embedder,
+    tools: Sequence[Kit],
+    questions: Sequence[str],
+    settings: ToolSettings,
+    topic: str = "",
+    watch: Callable[[Step], None] = lambda step: None,
+) -> Findings:
+    caller, offers = Caller(gateway, settings.timeout), offers_of(tools)
+
+    def bench(number: int) -> Bench:
+        limits = (settings.native, settings.max_steps, settings.max_tokens)
+        return Bench(f"research/agent/{number}", topic, gateway, embedder, caller, watch, *limits)
+
+    found = await together(
+        _inquire(bench(number), question, offers) for number, question in enumerate(questions, 1)
+    )
+    return Findings(
+        await merge_notes(gateway, embedder, [note for notes in found for note in notes]),
+        [question for question, notes in zip(questions, found, strict=True) if not notes],
+    )
+
+
+async def _inquire(bench: Bench, question: str, offers: Sequence[Offer]) -> list[Note]:
+    goals: list[str] = [question]
+    notes: list[Note] = []
+    for goal in goals:  # which grow on the way
+        if note := await write_note(bench, await pursue(bench, Trail(goal), offers)):
+            notes.append(note)
+        if bench.steps_left <= 0:
+            break
+        if goal == goals[-1] and len(goals) < _MOST_GOALS:
+            goals += (await follow_ups(bench, goals, notes))[: _MOST_GOALS - len(goals)]
+    return notes
