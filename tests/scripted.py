@@ -150,6 +150,10 @@ class _Author:
             case "introduction" | "conclusion" | "summary" | "revise":
                 opening = [f"{self._fill('Each {n} {v}')} {self._keyword or 'us'}."]
                 return self._prose(opening, self._words or 80)
+            case "figure_places":
+                return "\n".join(f"{2 * n + 1} picture" for n in range(self._count))
+            case "figure_purpose":
+                return self._fill("One {a} {n}")
             case "which_sections":
                 return "1"
             case "joins":

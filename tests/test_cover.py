@@ -1,12 +1,11 @@
-import io
-
 import pytest
-from PIL import Image, ImageColor
+from PIL import ImageColor
 
-from sayonce.figures.cover import ARTWORK_WIDTH, draw_cover
-from sayonce.figures.palette import PALETTES
-from sayonce.figures.typeface import font_for
-from sayonce.figures.typesetting import set_title
+from sayonce.figures.drawing.cover import ARTWORK_WIDTH, draw_cover
+from sayonce.figures.drawing.look import Look
+from sayonce.figures.drawing.palette import PALETTES
+from sayonce.figures.drawing.typeface import font_for
+from sayonce.figures.drawing.typesetting import set_text
 
 TITLE = "How to Start Composting in a Small Apartment"
 AWKWARD_TITLES = {
@@ -27,36 +26,36 @@ def no_system_fonts(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
 
 
-def text_panel(png):
-    cover = Image.open(io.BytesIO(png))
+def cover_for(title, language="en"):
+    return draw_cover(title, Look.of(title, language), seed=1)
+
+
+def text_panel(cover):
     return cover.crop((0, 0, cover.width - ARTWORK_WIDTH, cover.height))
 
 
 def lines_of(title):
-    return set_title(title, font_for(title, "en"), 636, 446).lines
+    return set_text(title, font_for(title, "en"), 636, 446).lines
 
 
-def test_the_cover_is_a_png_of_the_size_that_it_declares():
-    picture, png = draw_cover(TITLE, "en")
-    cover = Image.open(io.BytesIO(png))
-    assert (picture.file, cover.format) == ("cover.png", "PNG")
-    assert cover.size == (picture.width, picture.height) == (1200, 630)
+def test_the_cover_has_the_size_of_a_social_card():
+    assert cover_for(TITLE)[0].size == (1200, 630)
 
 
 def test_a_title_always_gives_the_same_cover_and_titles_differ():
-    assert draw_cover(TITLE, "en") == draw_cover(TITLE, "en")
-    grounds = {text_panel(draw_cover(f"Part {n}", "en")[1]).getpixel((0, 0)) for n in range(8)}
+    assert cover_for(TITLE) == cover_for(TITLE)
+    grounds = {text_panel(cover_for(f"Part {n}")[0]).getpixel((0, 0)) for n in range(8)}
     assert len(grounds) >= 4
 
 
 @pytest.mark.parametrize("title", AWKWARD_TITLES.values(), ids=AWKWARD_TITLES)
 def test_any_title_is_drawn_inside_the_margins(title, no_system_fonts):
-    picture, png = draw_cover(title, "en")
-    panel = text_panel(png).convert("L")
+    cover, alt = cover_for(title)
+    panel = text_panel(cover).convert("L")
     ground = panel.getpixel((0, 0))
     left, top, right, bottom = panel.point(lambda shade: 255 * (shade != ground)).getbbox()
     assert min(left, top, panel.width - right, panel.height - bottom) >= 60
-    assert len(picture.alt) <= 150
+    assert len(alt) <= 150
 
 
 @pytest.mark.parametrize("palette", PALETTES, ids=lambda palette: palette.name)
@@ -84,7 +83,7 @@ def test_a_word_too_long_for_a_line_is_hyphenated():
 
 
 def test_alt_text_names_the_title_and_the_artwork():
-    alt = draw_cover(TITLE, "en-GB")[0].alt
+    alt = cover_for(TITLE, "en-GB")[1]
     assert alt.startswith(f"The title “{TITLE}” beside a mosaic of ")
 
 
@@ -99,15 +98,15 @@ def test_alt_text_names_the_title_and_the_artwork():
     ],
 )
 def test_alt_text_in_another_language_has_no_english(title, language, alt, no_system_fonts):
-    assert draw_cover(title, language)[0].alt == alt
+    assert cover_for(title, language)[1] == alt
 
 
 @pytest.mark.parametrize("title", ["堆肥 for beginners", "🚀", ""])
 def test_a_title_that_cannot_be_drawn_gives_artwork_alone(title, no_system_fonts):
-    picture, png = draw_cover(title, "en")
-    left_margin = text_panel(png).crop((0, 0, 50, 630))
+    cover, alt = cover_for(title)
+    left_margin = text_panel(cover).crop((0, 0, 50, 630))
     assert len(left_margin.getcolors(50 * 630)) > 1
-    assert picture.alt.startswith("A mosaic of ")
+    assert alt.startswith("A mosaic of ")
 
 
 def test_a_system_font_is_refused_if_it_lacks_a_character():

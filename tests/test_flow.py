@@ -47,7 +47,7 @@ def test_the_flow_completes_with_a_task_for_each_stage_and_section(prefect, serv
     flow_run = prefect.read_flow_run(state.state_details.flow_run_id)
     assert prefect.read_flow(flow_run.flow_id).name == "write-article"
     assert completed_tasks(prefect, state, 8) == {
-        *("plan", "draft", "frame", "cover", "edit", "render"),
+        *("plan", "draft", "frame", "edit", "figures", "render"),
         *("section 1: Choosing a {hive}", "section 2: Harvesting in autumn"),
     }
     folder = Path("outputs/keeping-bees-on-a-roof")

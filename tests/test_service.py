@@ -107,7 +107,7 @@ def test_a_run_shows_its_tasks_progress_and_artifacts(service, receiver):
 
     assert api.get(f"flow_runs/{run}")["name"] == "Bees {on} a roof"
     expected = {
-        *("plan", "draft", "frame", "cover", "edit", "render"),
+        *("plan", "draft", "frame", "edit", "figures", "render"),
         *("section 1: Choosing a {hive}", "section 2: Why <script> | tags matter"),
     }
     eventually(lambda: {task["name"] for task in api.tasks(run)} == expected, "the tasks")
@@ -122,9 +122,11 @@ def test_a_run_shows_its_tasks_progress_and_artifacts(service, receiver):
     assert delivered["type"] == "article.completed"
     assert delivered["data"]["record"]["words"] == pytest.approx(300, rel=0.1)
     files = api.get(f"artifacts/{delivered['data']['files']}/latest")["data"]
-    ((name, cover),) = files["base64"].items()
     folder = Path("outputs/bees-on-a-roof")
-    assert base64.b64decode(cover) == (folder / name).read_bytes()
+    pictures = [folder / "cover.png", *folder.glob("sized/*")]
+    assert {folder / name: base64.b64decode(data) for name, data in files["base64"].items()} == {
+        file: file.read_bytes() for file in pictures
+    }
 
 
 def test_a_repeated_key_gives_the_first_run(service, sayonce):

@@ -20,7 +20,8 @@ SMALL = ("--model", "scripted:1b")
 def paragraphs(markdown):
     """Counted apart from the product's own parser."""
     tokens = MarkdownIt().parse(markdown.split("---\n", 2)[2])
-    return [tokens[i + 1].content for i, t in enumerate(tokens) if t.type == "paragraph_open"]
+    texts = [tokens[i + 1].content for i, t in enumerate(tokens) if t.type == "paragraph_open"]
+    return [text for text in texts if not text.startswith("![")]
 
 
 def words(markdown):
@@ -42,7 +43,7 @@ def test_a_topic_alone_gives_a_whole_article(sayonce, server):
     assert (record["status"], record["folder"]) == ("finished", "outputs/keeping-bees-on-a-roof")
     assert record == json.loads((folder / "run.json").read_bytes())
     assert record["words"] == words(outcome.markdown) == pytest.approx(2500, rel=0.1)
-    assert list(record["stages"]) == ["plan", "draft", "frame", "cover", "edit", "render"]
+    assert list(record["stages"]) == ["plan", "draft", "frame", "edit", "figures", "render"]
     assert sum(stage["calls"] for stage in record["stages"].values()) == len(server.requests)
     for field in ("calls", "input_tokens", "output_tokens", "seconds"):
         assert 0 < record["stages"]["draft"][field] < record["total"][field]

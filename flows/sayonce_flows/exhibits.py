@@ -16,6 +16,7 @@ from prefect.client.schemas.filters import ArtifactFilter
 from sayonce.domain.plan import Plan
 from sayonce.domain.record import Record
 from sayonce.domain.revision import POST, Revision
+from sayonce.imaging.web import sized_copies
 from sayonce.rendering.page import render_page
 from sayonce.rendering.post import read_post
 from sayonce.rendering.report_units import dollars, duration
@@ -23,7 +24,7 @@ from sayonce.service.names import Exhibit, Gate, artifact_key
 from sayonce.templating import Templates
 from sayonce.text.inert import inert
 
-PERCENT_BEFORE = {"plan": 0, "draft": 20, "frame": 60, "cover": 70, "edit": 75, "render": 95}
+PERCENT_BEFORE = {"plan": 0, "draft": 20, "frame": 60, "edit": 70, "figures": 90, "render": 95}
 _THUMBNAIL = (800, 800)
 
 
@@ -57,12 +58,14 @@ class Exhibits:
 
     async def hand_over(self, revision: Revision, record: Record) -> None:
         """From the revision and not the folder, which a person may have changed since."""
+        article = read_post(revision.text, Path(POST))
         text = {
             POST: revision.text,
-            "index.html": render_page(read_post(revision.text, Path(POST)), self.templates),
+            "index.html": render_page(article, self.templates, revision.images),
             "run.json": record.model_dump_json(indent=2) + "\n",
         }
-        images = {name: base64.b64encode(data).decode() for name, data in revision.images.items()}
+        shown = revision.images | sized_copies(revision.images)
+        images = {name: base64.b64encode(data).decode() for name, data in shown.items()}
         files = {"revision": revision.number, "text": text, "base64": images}
         await self._put("files", "result", files, "The finished files, for the API")
         await self.show_progress(100, "Done")

@@ -40,6 +40,14 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     return f"unknown {kind} {name!r}; the choices are {', '.join(choices)}"
 
 
+def one_line(error: Exception) -> str:
+    """Any error as a sentence for a report. One that is not ours is named by its class."""
+    if isinstance(error, SayonceError):
+        return str(error)
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    return f"{type(error).__name__}: {cause}."
+
+
 def explain(error: ValidationError) -> str:
     """Pydantic's report, in one line."""
     return "; ".join(

@@ -51,7 +51,8 @@ def _head(part: Part) -> int:
 
 
 async def _rewrite(desk: Desk, plan: Plan | None, part: Part, instruction: str) -> str:
-    old = "".join(block.source for block in part.blocks[_head(part) :]).strip()
+    blocks = part.blocks[_head(part) :]
+    old = "".join(block.source for block in blocks if block.kind != "figure").strip()
     prefix = [desk.system("writer", plan=plan, with_points=False)] if plan else []
     task = desk.gateway.user(
         "revise", heading=part.heading or "Introduction", text=old, instruction=instruction
@@ -78,7 +79,9 @@ def _with_section(document: Document, number: int, text: str) -> Document:
     part = document.parts[number]
     head = "".join(block.source for block in part.blocks[: _head(part)]).rstrip()
     ending = "\n" if number == len(sources) - 1 else "\n\n"
-    sources[number] = f"{head}\n\n{text}{ending}".lstrip()
+    # The model is not shown the figures, and so cannot lose or garble them.
+    figures = [block.text for block in part.blocks if block.kind == "figure"]
+    sources[number] = ("\n\n".join([head, text, *figures]) + ending).lstrip()
     return Document.parse("".join(sources), document.language, section_level=2)
 
 

@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
-from sayonce.domain.article import Article, Picture
+from sayonce.domain.article import Article
 from sayonce.domain.finding import Edit
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan, body_words
@@ -19,10 +20,14 @@ from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
 from sayonce.editing.subject import Subject
 from sayonce.errors import CapError, SayonceError
-from sayonce.figures.cover import draw_cover
+from sayonce.figures.illustration import slots_of
+from sayonce.figures.placing import moved
+from sayonce.figures.studio.client import Studio, painting_studio
 from sayonce.folders import Folder, open_folder
+from sayonce.illustrating import Figures, Illustrated, making_figures, report_faults, set_into
 from sayonce.llm.desk import Desk
 from sayonce.llm.together import together
+from sayonce.planning.figures import with_figures
 from sayonce.planning.planner import BREADTH, make_plan
 from sayonce.rendering.post import read_post, write_post
 from sayonce.rendering.report import render_report
@@ -46,7 +51,11 @@ async def directly(name: str, work: Callable[[], Awaitable[T]]) -> T:
 
 
 async def run_job(
-    jobs: Jobs, job_id: str, settings: Settings, step: Step = directly, plan_only: bool = False
+    jobs: Jobs,
+    job_id: str,
+    settings: Settings,
+    step: Step = directly,
+    plan_only: bool = False,
 ) -> Record:
     """Write the job's article. To resume is to call this again: the journal has the rest."""
     with jobs.holding(job_id):
@@ -59,8 +68,10 @@ async def run_job(
         try:
             if plan_only and folder.plan():
                 return run.close(job.but(status="planned"))
-            async with open_desk(jobs, job, settings) as desk:
-                return await run.write(desk, plan_only)
+            # Opened first, so that the image model loads while the plan is being made.
+            opening = nullcontext() if plan_only else painting_studio(settings)
+            async with opening as studio, open_desk(jobs, job, settings) as desk:
+                return await run.write(desk, studio, plan_only)
         except asyncio.CancelledError:
             run.close(job.but(status="interrupted"))
             raise
@@ -79,22 +90,30 @@ class _Run:
     folder: Folder
     seconds: dict[str, float] = field(default_factory=dict)
 
-    async def write(self, desk: Desk, plan_only: bool) -> Record:
+    async def write(self, desk: Desk, studio: Studio | None, plan_only: bool) -> Record:
         plan = await self.stage("plan", partial(self.plan, desk))
         if plan_only:
             return self.close(self.job.but(status="planned"))
         writer = SectionWriter(desk, plan)
-        body = await self.stage("draft", partial(self.draft, writer, plan))
-        frame = await self.stage("frame", partial(write_frame, desk, self.parse(body)))
-        cover, pixels = await self.stage("cover", partial(self.cover, frame))
-        article = self.assemble(frame, body, cover)
-        edit = await self.stage("edit", partial(self.edit, desk, writer, plan, article))
-        await self.stage("render", partial(self.render, edit, pixels))
+        slots, journal = slots_of(plan, desk.brief.topic), self.jobs.journal(self.job.id)
+        async with making_figures(
+            desk, plan, slots, studio, journal, str(self.job.seed)
+        ) as figures:
+            body = await self.stage("draft", partial(self.draft, writer, plan))
+            figures.body.set_result(self.parse(body))
+            frame = await self.stage("frame", partial(write_frame, desk, figures.body.result()))
+            figures.title.set_result(frame.title)
+            article = self.assemble(frame, body)
+            edit = await self.stage("edit", partial(self.edit, desk, writer, plan, article))
+            post = await self.stage("figures", partial(self.illustrate, figures, edit))
+        findings = moved(edit.open_findings, edit.markdown, post.markdown)
+        edit = edit.but(markdown=post.markdown, open_findings=findings)
+        await self.stage("render", partial(self.render, post))
 
         status = "needs-review" if edit.needs_review else "finished"
         job = self.job.but(status=status, title=frame.title)
         words = self.parse(edit.markdown).words
-        record = self.account(job).but(words=words, findings=edit.open_findings)
+        record = self.account(job).but(words=words, findings=findings, figures=post.figures)
         self.report(record, plan, edit)
         return self.close(job, record)
 
@@ -103,6 +122,8 @@ class _Run:
             desk = replace(desk, gateway=desk.gateway.planner)
             plan = await make_plan(desk, BREADTH[self.settings.effort])
             self.folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "write")
+        if plan.art is None:
+            plan = await with_figures(desk, plan)
         return plan.fitted_to(body_words(desk.brief.words))
 
     async def draft(self, writer: SectionWriter, plan: Plan) -> str:
@@ -112,10 +133,7 @@ class _Run:
         )
         return "".join(map(_section, plan.headings, texts))
 
-    async def cover(self, frame: Frame) -> tuple[Picture, bytes]:
-        return draw_cover(frame.title, self.job.brief.language)
-
-    def assemble(self, frame: Frame, body: str, cover: Picture) -> Article:
+    def assemble(self, frame: Frame, body: str) -> Article:
         closing = _section(frame.closing_heading, frame.conclusion)
         return Article(
             title=frame.title,
@@ -124,7 +142,6 @@ class _Run:
             date=self.job.date,
             language=self.job.brief.language,
             keywords=self.job.brief.keywords,
-            cover=cover,
             body=f"{frame.introduction}\n\n{body}{closing}",
         )
 
@@ -143,12 +160,17 @@ class _Run:
         editor = Editor(desk.gateway, subject, switched_on(self.settings.checks), writer.extend)
         return await editor.edit(self.settings.edit_rounds)
 
-    async def render(self, edit: Edit, cover: bytes) -> None:
+    async def illustrate(self, figures: Figures, edit: Edit) -> Illustrated:
+        article = read_post(edit.markdown, self.folder.bundle.post)
+        post = self.parse(write_post(article))
+        illustrated = set_into(post, await figures.finished(post))
+        report_faults(illustrated.figures, self.job.id)
+        return illustrated
+
+    async def render(self, post: Illustrated) -> None:
         # A run that was killed after this stage left an article, which a person may have changed.
         if self.folder.latest(POST) is None:
-            article = read_post(edit.markdown, self.folder.bundle.post)
-            images = {article.cover.file: cover} if article.cover else {}
-            self.folder.save(POST, write_post(article), "write", images=images)
+            self.folder.save(POST, post.markdown, "write", images=post.images)
 
     def report(self, record: Record, plan: Plan, edit: Edit) -> None:
         calls = self.jobs.journal(self.job.id).calls()

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
@@ -22,6 +22,15 @@ Effort = Literal["quick", "standard", "thorough"]
 SERVER_MODELS = ("model", "draft_model", "plan_model", "judge_model")
 
 
+Colour = Annotated[str, Field(pattern=r"^#([0-9a-fA-F]{3}){1,2}$")]
+
+
+class Colours(Value):
+    ground: Colour
+    ink: Colour
+    accents: tuple[Colour, ...] = Field(min_length=1, max_length=6)
+
+
 class HouseStyle(Value):
     banned: tuple[str, ...] = ()
     preferred: dict[str, str] = Field(default_factory=dict)
@@ -29,6 +38,18 @@ class HouseStyle(Value):
     heading_case: Literal["sentence", "title"] | None = None
     voice_samples: tuple[Path, ...] = ()
     """Markdown posts that sound the way new ones should."""
+    pictures: str = (
+        "Editorial illustration in gouache, with simple shapes, soft daylight, a limited warm "
+        "palette and an uncluttered background"
+    )
+    """The look of every diffused picture."""
+    colours: Colours | None = None
+    """For drawn figures. Without them, each article takes one of our palettes."""
+    words_per_figure: int = Field(800, ge=0)
+    """0 leaves the cover alone."""
+
+    def figures_for(self, words: int) -> int:
+        return int(words / self.words_per_figure + 0.5) if self.words_per_figure else 0
 
 
 class Price(Value):
@@ -80,6 +101,13 @@ class Settings(BaseSettings):
     edit_rounds: int = Field(5, ge=0, le=20)
     checks: dict[str, bool] = Field(default_factory=dict)
     style: HouseStyle = HouseStyle()
+    image_model: str | None = None
+    """None for the default, and only where a GPU can hold it. "none" never diffuses."""
+    image_steps: int | None = Field(None, ge=1, le=200)
+    image_guidance: float | None = Field(None, ge=0, le=50)
+    image_float8: bool = False
+    image_timeout: float = Field(900, gt=0)
+    alt_model: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
     out: Path = Path("outputs")
     templates: Path | None = None
     home: Path = user_data_path("sayonce")
@@ -132,12 +160,13 @@ class Settings(BaseSettings):
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()
 
-    @field_validator("local_model")
+    @field_validator("local_model", "image_model", "alt_model")
     @classmethod
-    def _anchor_folder(cls, name: str) -> str:
+    def _anchor_folder(cls, name: str | None) -> str | None:
         """So that a job can be resumed from another working folder."""
-        folder = Path(name).expanduser()
-        return str(folder.resolve()) if folder.is_dir() else name
+        if name and (folder := Path(name).expanduser()).is_dir():
+            return str(folder.resolve())
+        return name
 
     @field_validator("templates")
     @classmethod

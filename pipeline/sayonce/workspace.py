@@ -135,4 +135,5 @@ def account(
         total=Usage.of(calls, sum(stage.seconds for stage in stages.values())),
         stages=stages,
         findings=job.record.findings if job.record else (),
+        figures=job.record.figures if job.record else (),
     )

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from sayonce.cli import approve, articles, doctor, editing, serve, submit, writing
+from sayonce.cli import approve, articles, doctor, editing, pictures, serve, submit, writing
 from sayonce.cli.output import MessageHandler, say
 from sayonce.errors import SayonceError
 
@@ -26,6 +26,8 @@ app.command()(articles.export)
 app.command()(editing.check)
 app.command()(editing.edit)
 app.command()(editing.revise)
+app.command()(pictures.figures)
+app.command()(pictures.alt)
 app.command()(serve.serve)
 app.command()(submit.submit)
 app.command()(approve.approve)

@@ -21,5 +21,7 @@ class Article(Value):
     language: str = "en"
     keywords: tuple[str, ...] = ()
     cover: Picture | None = None
+    card: Picture | None = None
+    """For social media, where the cover itself is not 1200 by 630."""
     body: str
     """Markdown, without the title."""

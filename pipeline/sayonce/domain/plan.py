@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from sayonce.domain.figure import ArtDirection, Figure
 from sayonce.domain.value import Value
 
 
@@ -36,6 +37,7 @@ class Section(Value):
     covers: tuple[str, ...] = ()
     """The brief's must_cover items that this section owns."""
     words: int = Field(250, gt=0)
+    figure: Figure | None = None
 
 
 class Plan(Value):
@@ -43,6 +45,8 @@ class Plan(Value):
     sections: tuple[Section, ...] = Field(min_length=1)
     questions: tuple[str, ...] = ()
     """What the reader wants to know."""
+    art: ArtDirection | None = None
+    """None where no figures have been planned yet."""
     tree: tuple[Thought, ...] = ()
 
     @model_validator(mode="after")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, Self
 
+from sayonce.domain.figure import MadeFigure
 from sayonce.domain.finding import Finding
 from sayonce.domain.value import Value
 
@@ -69,3 +70,4 @@ class Record(Value):
     total: Usage
     stages: dict[str, Usage]
     findings: tuple[Finding, ...] = ()
+    figures: tuple[MadeFigure, ...] = ()

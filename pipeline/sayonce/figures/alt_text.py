@@ -1,63 +1,71 @@
-"""Words for a drawn cover, in the article's language."""
+"""Turns what a vision model saw into one useful sentence."""
 
-from sayonce.domain.language import is_english
+import re
+from functools import partial
 
-MAX_ALT = 150
-_COLOURFUL_PATTERN = {
-    "ar": "نمط هندسي ملون",
-    "bn": "রঙিন জ্যামিতিক নকশা",
-    "cs": "Barevný geometrický vzor",
-    "da": "Farverigt geometrisk mønster",
-    "de": "Buntes geometrisches Muster",
-    "el": "Πολύχρωμο γεωμετρικό μοτίβο",
-    "es": "Mosaico geométrico de colores",
-    "fa": "طرح هندسی رنگارنگ",
-    "fi": "Värikäs geometrinen kuvio",
-    "fr": "Motif géométrique coloré",
-    "he": "דוגמה גאומטרית צבעונית",
-    "hi": "रंगीन ज्यामितीय आकृतियाँ",
-    "id": "Pola geometris berwarna-warni",
-    "it": "Motivo geometrico colorato",
-    "ja": "色とりどりの幾何学模様",
-    "ko": "다채로운 기하학적 무늬",
-    "nl": "Kleurrijk geometrisch patroon",
-    "pl": "Kolorowy wzór geometryczny",
-    "pt": "Padrão geométrico colorido",
-    "ru": "Разноцветный геометрический узор",
-    "sv": "Färgglatt geometriskt mönster",
-    "th": "ลวดลายเรขาคณิตหลากสี",
-    "tr": "Renkli geometrik desen",
-    "uk": "Різнокольоровий геометричний візерунок",
-    "vi": "Họa tiết hình học nhiều màu",
-    "zh": "彩色几何图案",
-    "zh-Hant": "彩色幾何圖案",
-}
-# A screen reader names these in its user's own language.
-_SHAPES = "● ▲ ■"
+from sayonce.domain.figure import MAX_ALT
+from sayonce.domain.language import is_english, language_name
+from sayonce.llm.backend import Reply
+from sayonce.llm.gateway import Gateway, Shape, UnusableReplyError
+from sayonce.llm.replies import read_line
+from sayonce.text.sentences import split_sentences
+from sayonce.text.words import capitalised, share_mentioned
+
+_PICTURE = r"(?:image|picture|photo|photograph)"
+_LEAD_IN = re.compile(
+    rf"""(?:
+        alt(?:\ text)?:
+        | (?:in|on)\ (?:this|the)\ (?:[\w-]+\ ){{0,4}}?
+          (?:{_PICTURE}|foreground|front|cent[er]+|middle),?
+        | (?:we|i|you)\ can\ see | there\ (?:is|are) | (?:this|it|here)\ is
+        | (?:this|the)\ {_PICTURE}\ (?:shows|depicts|features|displays|contains|consists\ of|is)
+        | (?:an?\ |the\ )?{_PICTURE}\ (?:of|showing)
+    )\s+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# "A black and white photo of a pier" keeps its kind, and loses only the phrase.
+_PICTURE_OF = re.compile(rf"\b{_PICTURE} of\b", re.IGNORECASE)
+_CLAUSE = re.compile(r"[,;，、]|\s(?=(?:and|with|while|which|that)\s)")
+_FAITHFUL = 0.6
 
 
-def describe_cover(shown_title: str, language: str, shapes: str, colours: str) -> str:
-    """`shown_title` is empty where the cover has no text. `shapes` and `colours` are English."""
+def tidied(seen: str, language: str = "en") -> str:
+    """Its first sentence, without the words that only say that it is a picture."""
+    text = " ".join(seen.split())
+    while lead_in := _LEAD_IN.match(text):
+        text = text[lead_in.end() :]
+    first = next(iter(split_sentences(text, language)), "")
+    return _ended(capitalised(_PICTURE_OF.sub("view of", first)))
+
+
+async def shape_alt(
+    gateway: Gateway, step: str, seen: str, context: str, language: str
+) -> str | None:
+    """None if the language model gives nothing that holds. It is never shown a picture's prompt."""
+    task = gateway.user(
+        "alt_text", seen=tidied(seen), context=context, language=language_name(language)
+    )
+    shape = Shape(160, temperature=0.3, stop=("\n",), enough_words=6)
+    read = partial(_read_alt, seen=seen, language=language)
+    return await gateway.try_ask(step, task, shape=shape, read=read, attempts=2)
+
+
+def _read_alt(reply: Reply, seen: str, language: str) -> str:
+    alt = tidied(read_line(reply), language)
     if is_english(language):
-        mosaic = f"mosaic of {shapes} in {colours}"
-        wording = f"The title “{{}}” beside a {mosaic}" if shown_title else f"A {mosaic}"
-    elif pattern := _pattern_in(language):
-        wording = f"{pattern}: {{}}" if shown_title else pattern
-    else:
-        wording = "{}" if shown_title else _SHAPES
-    return wording.format(shorten(shown_title, MAX_ALT - len(wording.format(""))))
+        # The context may name what was seen, but may not take its place.
+        if share_mentioned(tidied(seen), alt) < _FAITHFUL:
+            raise UnusableReplyError("it strays from what is in the picture")
+    elif not alt or share_mentioned(alt, seen) > _FAITHFUL:
+        raise UnusableReplyError("it is still in English")
+    return alt
 
 
-def _pattern_in(language: str) -> str | None:
-    if language.startswith(("zh-Hant", "zh-TW", "zh-HK")):
-        return _COLOURFUL_PATTERN["zh-Hant"]
-    return _COLOURFUL_PATTERN.get(language.partition("-")[0])
-
-
-def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters, cut between words unless that would lose half of them."""
-    if len(text) <= limit:
-        return text
-    whole_words = text[:limit].rpartition(" ")[0]
-    kept = whole_words if len(whole_words) > limit // 2 else text[: limit - 1]
-    return kept.rstrip(" ,;:") + "…"
+def _ended(sentence: str) -> str:
+    """Within the limit: cut at a clause if there is one late enough, and else at a word."""
+    if len(sentence) >= MAX_ALT:
+        head = sentence[: MAX_ALT - 1]
+        ends = [clause.start() for clause in _CLAUSE.finditer(head)]
+        late = [end for end in (head.rfind(" "), *ends[-1:]) if end > MAX_ALT // 3]
+        sentence = head[: late[-1] if late else None].rstrip(" ,;:")
+    return f"{sentence}." if sentence[-1:].isalnum() else sentence

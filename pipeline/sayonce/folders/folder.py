@@ -133,7 +133,7 @@ class Folder:
         if revision.name == POST and (revision.number != seen or not self.bundle.page.exists()):
             self._write_history(revision.number)
             try:
-                self.bundle.save_page(revision.text)
+                self.bundle.save_page(revision)
             except SayonceError as error:  # the text is safe, and only its page is behind
                 log.warning("%s was not renewed. %s", self.bundle.page, error)
 

@@ -20,7 +20,8 @@ def read_files(folder: Path, name: str, stored: Collection[str]) -> dict[str, by
     images = {
         path: _read_bytes(folder / path)
         for path in sorted({*stored, *shown} - {name})
-        if (folder / path).is_file()
+        # A link to a file elsewhere would get that file stored, and published.
+        if (folder / path).is_file() and (folder / path).resolve().is_relative_to(folder.resolve())
     }
     return images if text is None else {name: text.encode()} | images
 

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:
@@ -16,3 +17,9 @@ async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+    """`together`, for two results of different types."""
+    results: list[Any] = await together([first, second])
+    return results[0], results[1]

@@ -7,7 +7,9 @@ from sayonce.domain.plan import Plan, body_words
 from sayonce.errors import DeadEndError
 from sayonce.llm.desk import Desk
 from sayonce.llm.replies import read_list
+from sayonce.llm.together import both
 from sayonce.planning.allocation import allocate
+from sayonce.planning.figures import sketch_figures, with_figures
 from sayonce.planning.outlines import Outliner
 from sayonce.planning.search import Tree, search
 from sayonce.planning.voting import by_votes
@@ -55,12 +57,16 @@ async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
             "The model proposed no outline with two distinct sections. "
             "Give the brief more detail, or use another model."
         )
-    sections = await allocate(desk, tree, outline, breadth.point_samples)
+    sections, sketches = await both(
+        allocate(desk, tree, outline, breadth.point_samples),
+        sketch_figures(desk, outline[-1].lines),
+    )
     if not sections:
         raise DeadEndError("The model proposed no points. Write it anew, or use another model.")
-    return Plan(
+    plan = Plan(
         angle=outline[0].lines[0],
         sections=tuple(sections),
         questions=tuple(questions),
         tree=tuple(tree.thoughts),
-    ).fitted_to(body_words(desk.brief.words))
+    )
+    return await with_figures(desk, plan.fitted_to(body_words(desk.brief.words)), sketches)

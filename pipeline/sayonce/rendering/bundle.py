@@ -1,6 +1,7 @@
 """What is read and rendered from the files in an article's folder."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,9 @@ from pydantic import ValidationError
 
 from sayonce.domain.plan import Plan
 from sayonce.domain.record import Record
-from sayonce.domain.revision import PLAN, POST
+from sayonce.domain.revision import PLAN, POST, Revision
 from sayonce.errors import SayonceError, explain
+from sayonce.imaging.web import COPIES, for_the_web
 from sayonce.rendering.page import render_page
 from sayonce.rendering.post import read_post
 from sayonce.templating import Templates
@@ -38,8 +40,21 @@ class Bundle:
                 f"Correct {self.folder / PLAN}, then resume: {explain(error)}"
             ) from error
 
-    def save_page(self, markdown: str) -> None:
-        write_whole(self.page, render_page(read_post(markdown, self.post), self.templates))
+    def save_page(self, revision: Revision) -> None:
+        article = read_post(revision.text, self.post)
+        self._save_copies(revision.images)
+        write_whole(self.page, render_page(article, self.templates, revision.images))
+
+    def _save_copies(self, images: Mapping[str, bytes]) -> None:
+        """Those that the page's `srcset` needs, and none that an earlier picture left."""
+        pictures = for_the_web(images).values()
+        wanted = {self.folder / path: (each, path) for each in pictures for path in each.copies}
+        for file in self.folder.glob(COPIES):
+            if file not in wanted:
+                file.unlink()
+        for file, (picture, path) in wanted.items():
+            if not file.exists():
+                write_whole(file, picture.copy(path))
 
     def save_record(self, record: Record) -> Record:
         """Write run.json if it is behind. Returns the record, naming this copy as its folder."""

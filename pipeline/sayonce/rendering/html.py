@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import nh3
 import pygments
@@ -15,8 +16,10 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from sayonce.text.markdown import dialect
+from sayonce.imaging.web import WebPicture
+from sayonce.text.markdown import dialect, is_figure
 
+_SIZES = "(min-width: 42.5rem) 40rem, 100vw"  # the width of the text in pages/page.css
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 # The dialect already escapes raw HTML. This is the second lock.
 _CLEANER = nh3.Cleaner(
@@ -25,7 +28,7 @@ _CLEANER = nh3.Cleaner(
         "*": {"class", "id"},
         "a": {"href", "title"},
         "div": {"tabindex"},
-        "img": {"src", "alt", "title"},
+        "img": {"src", "alt", "title", "width", "height", "srcset", "sizes", "loading"},
         "ol": {"start"},
         "td": {"style"},
         "th": {"style"},
@@ -47,13 +50,16 @@ class Body(NamedTuple):
     headings: tuple[Heading, ...]
 
 
-def render_body(markdown: str) -> Body:
+def render_body(markdown: str, pictures: Mapping[str, WebPicture] | None = None) -> Body:
+    """The images among `pictures` get their dimensions and a `srcset`."""
     parser = _parser()
     tokens = parser.parse(markdown)
-    headings = tuple(_anchor_headings(tokens))
+    headings = tuple(anchor_headings(tokens))
     for token in tokens:
         if token.children:
             token.children = list(_link_to_remote_images(token.children))
+            _size_images(token.children, pictures or {})
+    _make_figures(tokens)
     html = parser.renderer.render(tokens, parser.options, {})
     return Body(Markup(_CLEANER.clean(html)), headings)
 
@@ -84,13 +90,13 @@ def _highlight(code: str, language: str, _attributes: str) -> str:
     return pygments.highlight(code, lexer, HtmlFormatter(nowrap=True))
 
 
-def _anchor_headings(tokens: Sequence[Token]) -> Iterator[Heading]:
+def anchor_headings(tokens: Sequence[Token]) -> Iterator[Heading]:
     taken: set[str] = set()
     for index, token in enumerate(tokens):
         if token.tag == "h1":
             token.tag = "h2"  # the title is the page's only h1
         if token.type == "heading_open":
-            text = _plain_text(tokens[index + 1])
+            text = plain_text(tokens[index + 1])
             anchor = _unused(_slug(text), taken)
             taken.add(anchor)
             token.attrSet("id", anchor)
@@ -99,10 +105,10 @@ def _anchor_headings(tokens: Sequence[Token]) -> Iterator[Heading]:
                 yield Heading(int(token.tag[1]), text, anchor)
 
 
-def _plain_text(token: Token) -> str:
+def plain_text(token: Token) -> str:
     if token.type in ("softbreak", "hardbreak"):
         return " "
-    return "".join(map(_plain_text, token.children)) if token.children else token.content
+    return "".join(map(plain_text, token.children)) if token.children else token.content
 
 
 def _slug(text: str) -> str:
@@ -117,6 +123,31 @@ def _unused(slug: str, taken: set[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
+def _size_images(inline: Sequence[Token], pictures: Mapping[str, WebPicture]) -> None:
+    for image in (token for token in inline if token.type == "image"):
+        # markdown-it would leave code and escaped characters out of the alt text.
+        image.children = [Token("text", "", 0, content=plain_text(image))]
+        path = unquote(str(image.attrs["src"])).removeprefix("./")
+        if picture := pictures.get(path):
+            image.attrs |= {"width": picture.width, "height": picture.height, "loading": "lazy"}
+            if picture.copies:
+                image.attrs |= {"srcset": picture.srcset(path), "sizes": _SIZES}
+
+
+def _make_figures(tokens: Sequence[Token]) -> None:
+    """A paragraph that holds only an image is a figure, and the image's title its caption."""
+    for opening, inline, closing in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if opening.type == "paragraph_open" and not opening.hidden and is_figure(inline):
+            assert inline.children
+            opening.tag = closing.tag = "figure"
+            if caption := inline.children[0].attrs.pop("title", ""):
+                inline.children += [
+                    Token("caption_open", "figcaption", 1),
+                    Token("text", "", 0, content=str(caption)),
+                    Token("caption_close", "figcaption", -1),
+                ]
+
+
 def _link_to_remote_images(inline: Sequence[Token]) -> Iterator[Token]:
     """Loading one would tell its host who reads the page, so the reader gets a link instead."""
     in_link = False
@@ -128,7 +159,7 @@ def _link_to_remote_images(inline: Sequence[Token]) -> Iterator[Token]:
             yield token
             continue
         embedded = source.lower().startswith("data:")
-        label = Token("text", "", 0, content=_plain_text(token) or ("" if embedded else source))
+        label = Token("text", "", 0, content=plain_text(token) or ("" if embedded else source))
         if in_link or embedded:
             yield label
         else:

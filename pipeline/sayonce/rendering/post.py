@@ -2,16 +2,18 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
-from sayonce.domain.article import Article
+from sayonce.domain.article import Article, Picture
 from sayonce.errors import SayonceError, explain
 from sayonce.text.files import split_front_matter
 from sayonce.text.inert import inert
 
 _MARKUP = re.compile(r"<|\](?=[(:])")
+_END_OF_FRONT_MATTER = re.compile(r"^(?:---|\.\.\.)\s*$", re.MULTILINE)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -23,10 +25,22 @@ class _Dumper(yaml.SafeDumper):
 def write_post(article: Article) -> str:
     fields = article.model_dump(mode="json", exclude={"body"}, exclude_none=True)
     fields["date"] = article.date
-    front_matter = yaml.dump(fields, None, _Dumper, sort_keys=False, allow_unicode=True, width=1e9)
+    return f"---\n{_as_yaml(fields)}---\n\n{inert(article.body).strip()}\n"
+
+
+def with_pictures(text: str, **pictures: Picture | None) -> str:
+    """The post with these fields replaced or removed, and a person's other fields as typed."""
+    end = _END_OF_FRONT_MATTER.search(text, text.index("---") + 3)
+    assert end
+    old = re.compile(rf"^(?:{'|'.join(pictures)}):.*\n(?:[ \t].*\n)*", re.MULTILINE)
+    new = {name: picture.model_dump() for name, picture in pictures.items() if picture}
+    return old.sub("", text[: end.start()]) + _as_yaml(new) + text[end.start() :]
+
+
+def _as_yaml(fields: dict[str, Any]) -> str:
+    text = yaml.dump(fields, None, _Dumper, sort_keys=False, allow_unicode=True, width=1e9)
     # The same values to YAML, but no markup to a renderer that takes front matter for Markdown.
-    front_matter = _MARKUP.sub(lambda mark: f"\\x{ord(mark[0]):X}", front_matter)
-    return f"---\n{front_matter}---\n\n{inert(article.body).strip()}\n"
+    return _MARKUP.sub(lambda mark: f"\\x{ord(mark[0]):X}", text)
 
 
 def read_post(text: str, file: Path) -> Article:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
-from sayonce.text.markdown import dialect
+from sayonce.text.markdown import dialect, is_figure
 from sayonce.text.sentences import split_sentences
 from sayonce.text.words import count_words, plain
 
-Kind = Literal["front_matter", "heading", "paragraph", "item", "code", "other"]
+Kind = Literal["front_matter", "heading", "paragraph", "item", "code", "figure", "other"]
 
 _PARSER = dialect(html=True, move_footnotes=False)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -197,6 +197,8 @@ def _spans(source: str) -> Iterator[tuple[int, int, Kind, str, int]]:
         match token.type:
             case "heading_open" if token.level == 0:
                 yield start, end, "heading", tokens[index + 1].content, int(token.tag[1])
+            case "paragraph_open" if token.level == 0 and is_figure(tokens[index + 1]):
+                yield start, end, "figure", "", 0
             case "paragraph_open":
                 yield (
                     start,

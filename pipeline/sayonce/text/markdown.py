@@ -1,6 +1,7 @@
 """The one Markdown dialect that sayonce reads and renders."""
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
@@ -13,3 +14,8 @@ def dialect(*, html: bool = False, move_footnotes: bool = True) -> MarkdownIt:
         .use(footnote_plugin, inline=False, move_to_end=move_footnotes)
         .use(front_matter_plugin)
     )
+
+
+def is_figure(inline: Token) -> bool:
+    """Whether a paragraph's content is one image and nothing else."""
+    return [child.type for child in inline.children or ()] == ["image"]

@@ -1,6 +1,10 @@
-"""The colours of a drawn cover."""
+"""The colours of drawn figures."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from PIL import ImageColor
+
+from sayonce.settings import Colours
 
 
 class Palette(NamedTuple):
@@ -25,3 +29,26 @@ PALETTES = (
     Palette("#7d2a1f", "#fdf3e3", ("#f0b35b", "#d9663d", "#f6e3c5", "#35201f"), "amber and rust"),
     Palette("#efedf6", "#221c47", ("#5a48b5", "#f2a541", "#c0b6e8", "#221c47"), "violet and amber"),
 )
+
+
+def house_palette(colours: Colours) -> Palette:
+    """A mosaic needs four colours, so a house with fewer gets tints of its own."""
+    first = colours.accents[0]
+    tints = (mixed(first, colours.ground, 0.6), colours.ink, mixed(first, colours.ink, 0.5))
+    spares = (mixed(colours.ground, grey, 0.2) for grey in ("#000", "#555", "#aaa", "#fff"))
+    named = (mixed(accent, accent, 0) for accent in (*colours.accents, *tints))
+    ground = mixed(colours.ground, colours.ground, 0)
+    accents = [accent for accent in dict.fromkeys([*named, *spares]) if accent != ground]
+    count = max(4, len(colours.accents))
+    return Palette(ground, colours.ink, tuple(accents[:count]), "several colours")
+
+
+def mixed(colour: str, other: str, share_of_other: float) -> str:
+    pairs = zip(ImageColor.getrgb(colour), ImageColor.getrgb(other), strict=True)
+    return "#" + "".join(f"{round(a + (b - a) * share_of_other):02x}" for a, b in pairs)
+
+
+def contrast_of(colour: str, other: str) -> int:
+    """The difference in lightness, from 0 to 255."""
+    first, second = (cast(int, ImageColor.getcolor(each, "L")) for each in (colour, other))
+    return abs(first - second)

@@ -1,4 +1,4 @@
-"""Fitting a title into a box: the largest type that fits, in lines of even length."""
+"""Fitting a text into a box: the largest type that fits, in lines of even length."""
 
 import re
 import unicodedata
@@ -27,6 +27,11 @@ class Setting(NamedTuple):
     lines: tuple[str, ...]
     leading: float
 
+    @property
+    def height(self) -> float:
+        """As the eye sees it: from the top of the capitals to the last baseline."""
+        return 0.72 * self.font.size + self.leading * (len(self.lines) - 1)
+
 
 class _Breaking(NamedTuple):
     """One way to break a text. Of two, the lesser is the better."""
@@ -36,26 +41,28 @@ class _Breaking(NamedTuple):
     lines: tuple[str, ...]
 
 
-def set_title(title: str, font: FreeTypeFont, width: int, height: int) -> Setting:
-    parts = [_BREAK.split(part) for part in _SUBTITLE.split(title, maxsplit=1)]
-    for size in _SIZES:
+def set_text(
+    text: str, font: FreeTypeFont, width: int, height: int, largest: int = _SIZES[0]
+) -> Setting:
+    parts = [_BREAK.split(part) for part in _SUBTITLE.split(text, maxsplit=1)]
+    for size in (size for size in _SIZES if size <= largest):
         sized = font.font_variant(size=size)
         too_wide = {w for words in parts for w in words if sized.getlength(w.strip()) > width}
-        if too_wide and size > _SPLITTING_SIZE:
+        if too_wide and size > min(_SPLITTING_SIZE, 0.7 * largest):
             continue
         lines: list[str] = []
         for words in parts:
             pieces = [piece for w in words for piece in (_letters(w) if w in too_wide else [w])]
             lines += _balance(pieces, sized, width)
-        leading = size * _line_spacing(title)
+        leading = size * _line_spacing(text)
         if len(lines) * leading <= height:
             break
     return Setting(sized, tuple(lines), leading)
 
 
-def _line_spacing(title: str) -> float:
+def _line_spacing(text: str) -> float:
     """Accents need more air than plain Latin, and stacked vowels and ideographs more again."""
-    furthest = max(filter(str.isalpha, title), default="a")
+    furthest = max(filter(str.isalpha, text), default="a")
     return 1.14 if furthest.isascii() else 1.22 if furthest < _END_OF_CYRILLIC else 1.36
 
 

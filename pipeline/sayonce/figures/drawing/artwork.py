@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from itertools import product
 from random import Random
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageDraw
 
-from sayonce.figures.palette import Palette
+from sayonce.figures.drawing.palette import Palette, contrast_of
 
 TILE = 210
 # Pillow does not smooth shapes, so each tile is drawn large and scaled down.
@@ -112,11 +112,11 @@ def draw_mosaic(size: tuple[int, int], style: Style, palette: Palette, dice: Ran
             neighbours = {grounds.get((x + TILE, y)), grounds.get((x, y - TILE))}
             ground = dice.choice([c for c in palette.accents if c not in neighbours])
             grounds[x, y] = ground
-            mosaic.paste(_draw_tile(deck.pop(), ground, palette, dice), (x, y))
+            mosaic.paste(draw_tile(deck.pop(), ground, palette, dice), (x, y))
     return mosaic
 
 
-def _draw_tile(motif: Motif, ground: str, palette: Palette, dice: Random) -> Image.Image:
+def draw_tile(motif: Motif, ground: str, palette: Palette, dice: Random) -> Image.Image:
     others = [colour for colour in (*palette.accents, palette.ground) if colour != ground]
     main = dice.choice(_standing_out(others, ground))
     others.remove(main)
@@ -131,13 +131,9 @@ def _standing_out(colours: list[str], *against: str) -> list[str]:
     """The two colours whose lightness is furthest from all of `against`."""
 
     def contrast(colour: str) -> int:
-        return min(abs(_lightness(colour) - _lightness(other)) for other in against)
+        return min(contrast_of(colour, other) for other in against)
 
     return sorted(colours, key=contrast)[-2:]
-
-
-def _lightness(colour: str) -> int:
-    return cast(int, ImageColor.getcolor(colour, "L"))
 
 
 def _fourfold(large_tile: Image.Image) -> Image.Image:

@@ -1,0 +1,40 @@
+"""The figures that an article is to have, and each one as it has been made."""
+
+from dataclasses import dataclass, field
+
+from sayonce.domain.article import Picture
+from sayonce.domain.figure import COVER, Diagram, Figure, MadeFigure
+from sayonce.domain.plan import Plan
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str
+    section: int
+    """From 1, or 0 for the cover."""
+    heading: str
+    figure: Figure
+
+    @property
+    def file(self) -> str:
+        return f"images/{COVER if self.name == COVER else f'figure-{self.name}'}.webp"
+
+
+@dataclass(frozen=True)
+class Illustration:
+    slot: Slot
+    made: MadeFigure
+    picture: Picture | None = None
+    caption: str = ""
+    card: Picture | None = None
+    diagram: Diagram | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+def slots_of(plan: Plan, topic: str) -> list[Slot]:
+    """The cover, then the figures in their order."""
+    slots = [Slot(COVER, 0, topic, Figure(prompt=plan.art.cover if plan.art else topic))]
+    for number, section in enumerate(plan.sections, 1):
+        if section.figure:
+            slots.append(Slot(str(len(slots)), number, section.heading, section.figure))
+    return slots

@@ -1,0 +1,49 @@
+"""A vision model that says what is in a picture."""
+
+from typing import Any
+
+import torch
+from PIL import Image
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+from sayonce.figures.studio.devices import best_device, free_memory, precision
+from sayonce.figures.studio.hardware import GIB
+from sayonce.figures.studio.setup import Setup
+from sayonce.figures.studio.weights import model_files
+from sayonce.runtime.hub import model_folder
+
+_MOST_TOKENS = 60
+_LEFT_FOR_PAINTING = 12 * GIB
+
+
+class Describer:
+    def __init__(self, setup: Setup) -> None:
+        folder = model_folder(setup.alt_model, setup.cache, model_files)
+        self._device = best_device()
+        if setup.model and free_memory(self._device) < _LEFT_FOR_PAINTING:
+            self._device = "cpu"
+        # Looking at tiles of the picture too takes nine times as long, and sees no more.
+        self._processor: Any = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
+        model = AutoModelForImageTextToText.from_pretrained(folder, dtype=precision(self._device))
+        self._model: Any = model.to(self._device)
+
+    def describe(self, image: Image.Image, question: str) -> str:
+        content = [{"type": "image", "image": image}, {"type": "text", "text": question}]
+        inputs = self._processor.apply_chat_template(
+            [{"role": "user", "content": content}],
+            add_generation_prompt=True,
+            tokenize=True,
+            return_dict=True,
+            return_tensors="pt",
+        ).to(self._device, dtype=self._model.dtype)
+        with torch.inference_mode():
+            tokens = self._model.generate(
+                **inputs,
+                max_new_tokens=_MOST_TOKENS,
+                do_sample=False,
+                no_repeat_ngram_size=4,
+                stop_strings=[". "],  # only the first sentence is used
+                tokenizer=self._processor.tokenizer,
+            )
+        reply = tokens[0, inputs["input_ids"].shape[1] :]
+        return str(self._processor.decode(reply, skip_special_tokens=True)).strip()

@@ -1,0 +1,104 @@
+"""An article's figures as a whole: made beside its text, and then set into it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from sayonce.domain.figure import COVER, MadeFigure
+from sayonce.domain.plan import Plan
+from sayonce.figures.commissions import Commissions
+from sayonce.figures.illustration import Illustration, Slot
+from sayonce.figures.illustrator import Illustrator
+from sayonce.figures.placing import figure_markdown, placed
+from sayonce.figures.studio.client import Studio
+from sayonce.llm.desk import Desk
+from sayonce.llm.together import together
+from sayonce.rendering.post import with_pictures
+from sayonce.store.journal import Journal
+from sayonce.text.document import Document, Part
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Illustrated:
+    markdown: str
+    images: dict[str, bytes]
+    figures: tuple[MadeFigure, ...]
+
+
+class Figures:
+    """Under way from the start. Each waits for the text or the title only if it needs it."""
+
+    def __init__(self, illustrator: Illustrator, slots: Sequence[Slot]) -> None:
+        self._illustrator = illustrator
+        self.body: asyncio.Future[Document] = asyncio.Future()
+        self.title: asyncio.Future[str] = asyncio.Future()
+        self.tasks = [
+            asyncio.create_task(illustrator.make(slot, self._part, self.title)) for slot in slots
+        ]
+
+    async def finished(self, document: Document) -> list[Illustration]:
+        """For the text as it now stands."""
+        return await together(
+            self._illustrator.true_to(early, section_of(early.slot, document))
+            for early in await together(self.tasks)
+        )
+
+    async def _part(self, slot: Slot) -> Part:
+        return section_of(slot, await self.body)
+
+
+@asynccontextmanager
+async def making_figures(
+    desk: Desk,
+    plan: Plan,
+    slots: Sequence[Slot],
+    studio: Studio | None,
+    journal: Journal,
+    seed: str,
+) -> AsyncIterator[Figures]:
+    style = plan.art.style if plan.art else desk.style.pictures
+    commissions = Commissions(studio, journal) if studio else None
+    figures = Figures(Illustrator(desk, commissions, style, seed), slots)
+    try:
+        yield figures
+    finally:
+        for task in figures.tasks:
+            task.cancel()
+        await asyncio.gather(*figures.tasks, return_exceptions=True)
+
+
+def section_of(slot: Slot, document: Document) -> Part:
+    """By its heading or, if that has been changed, by its place."""
+    same = (part for part in document.parts if part.heading.casefold() == slot.heading.casefold())
+    return next(same, document.parts[min(slot.section, len(document.parts) - 1)])
+
+
+def set_into(post: Document, illustrations: Sequence[Illustration]) -> Illustrated:
+    """Only the figures' own lines change."""
+    cover = next((each for each in illustrations if each.slot.name == COVER), None)
+    for each in illustrations:
+        if each.picture and each is not cover:
+            markdown = figure_markdown(each.picture, each.caption)
+            part = section_of(each.slot, post)
+            post = placed(post, part, each.picture.file, markdown, sums_up=bool(each.diagram))
+    return Illustrated(
+        with_pictures(post.source, cover=cover.picture, card=cover.card) if cover else post.source,
+        {path: content for each in illustrations for path, content in each.files.items()},
+        tuple(each.made for each in illustrations),
+    )
+
+
+def report_faults(figures: Sequence[MadeFigure], job_id: str) -> None:
+    for figure in figures:
+        if figure.fault:
+            outcome = (
+                "It is left out." if not figure.file else "" if figure.model else "It is drawn."
+            )
+            redo = f"`sayonce figures {job_id} {figure.name}` tries again."
+            log.warning(
+                "%s: %s", figure.label, " ".join(filter(None, [figure.fault, outcome, redo]))
+            )

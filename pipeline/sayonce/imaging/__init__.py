@@ -1,0 +1,1 @@
+"""Reading, encoding and resizing pictures, whoever made them."""
