@@ -48,7 +48,9 @@ def read(markdown: str) -> tuple[list[list[str]], list[str]]:
         if token.type == "footnote_block_open":
             break
         text = "".join(
-            child.content or " " * ("break" in child.type) for child in token.children or []
+            child.content or " " * ("break" in child.type)
+            for child in token.children or []
+            if child.type != "image"
         )
         if opener.type == "heading_open":
             headings.append(text)

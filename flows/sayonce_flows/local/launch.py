@@ -17,7 +17,7 @@ from sayonce.settings import load_settings
 from sayonce.store.jobs import Jobs
 
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_DEFAULTS = {
+PREFECT_DEFAULTS = {
     "PREFECT_LOGGING_LEVEL": "INFO",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",  # the UI has the rest
     "PREFECT_WORKER_QUERY_SECONDS": "0.5",
@@ -53,7 +53,7 @@ def launch(host: str, port: int) -> None:
         def greet(deployment: UUID) -> None:
             print(_greeting(home, address, deployment, password_is_given), flush=True)
 
-        asyncio.run(run_service(listener, jobs, service, home, greet))
+        asyncio.run(run_service(listener, jobs, settings, service, home, greet))
     say("Stopped. `sayonce serve` goes on with whatever is unfinished.")
 
 
@@ -76,7 +76,7 @@ def _configure_prefect(home: ServiceHome, address: str, host: str) -> None:
     os.environ.pop("PREFECT_API_KEY", None)  # it is another server's
     os.environ.pop("PREFECT_PROFILE", None)
     direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    os.environ.update(_DEFAULTS | dict(os.environ))
+    os.environ.update(PREFECT_DEFAULTS | dict(os.environ))
     os.environ.update(
         PREFECT_HOME=str(home.folder),
         PREFECT_API_URL=f"{address}/api",

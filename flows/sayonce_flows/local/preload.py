@@ -12,6 +12,7 @@ import sqlalchemy.dialects.sqlite
 import sayonce.llm.server
 import sayonce.runtime.encoder
 import sayonce_flows.local.worker
+import sayonce_flows.pictures.flow
 import sayonce_flows.write
 
 gc.freeze()  # or each run would copy these pages, by collecting garbage in them

@@ -5,22 +5,25 @@ import logging
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from uuid import UUID
 
 import httpx
 from prefect.client.orchestration import PrefectClient, get_client
 
 from sayonce.errors import SayonceError
+from sayonce.figures.studio.client import painting_studio
 from sayonce.service.home import ServiceHome
 from sayonce.service.names import POOL
 from sayonce.service.settings import ServiceSettings
+from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce_flows.local.deployment import deploy
 from sayonce_flows.local.schedules import apply_schedules, read_schedules
 from sayonce_flows.local.server import prefect_server
 from sayonce_flows.local.worker import WarmWorker, await_warmth, warm_up
 from sayonce_flows.recovery import Recovery
+from sayonce_flows.write import write_article
 
 _SWEEP_SECONDS = 2
 log = logging.getLogger("sayonce")
@@ -29,22 +32,25 @@ log = logging.getLogger("sayonce")
 async def run_service(
     listener: socket.socket,
     jobs: Jobs,
+    settings: Settings,
     service: ServiceSettings,
     home: ServiceHome,
     greet: Callable[[UUID], None],
 ) -> None:
     schedules = read_schedules(service)
-    _cancel_on_signals()
+    cancel_on_signals()
     warm_up()
+    # Held open, so that the image model stays loaded and compiled from one article to the next.
+    studio = nullcontext() if service.remote_pictures else painting_studio(settings, warm=True)
     with suppress(asyncio.CancelledError):
-        async with prefect_server(listener) as serving, get_client() as client:
-            deployment = await deploy(client)
+        async with studio, prefect_server(listener) as serving, get_client() as client:
+            deployment = await deploy(client, write_article)
             await apply_schedules(client, deployment, schedules, home.folder / "schedules.json")
             await asyncio.to_thread(await_warmth)
             await _work(client, jobs, service, serving, lambda: greet(deployment))
 
 
-def _cancel_on_signals() -> None:
+def cancel_on_signals() -> None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
 

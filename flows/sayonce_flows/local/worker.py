@@ -47,8 +47,8 @@ def await_warmth() -> None:
 
 
 class WarmWorker(ProcessWorker):
-    def __init__(self, pool: str, limit: int) -> None:
-        super().__init__(pool, name="sayonce serve", limit=limit, prefetch_seconds=0)
+    def __init__(self, pool: str, limit: int, name: str = "sayonce serve") -> None:
+        super().__init__(pool, name=name, limit=limit, prefetch_seconds=0)
         self.processes: dict[UUID, BaseProcess] = {}
         self.interrupted: list[UUID] = []
         """The runs that were under way when the worker was stopped."""

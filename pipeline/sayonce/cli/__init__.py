@@ -8,7 +8,18 @@ from contextlib import contextmanager
 
 import typer
 
-from sayonce.cli import approve, articles, doctor, editing, pictures, serve, submit, writing
+from sayonce.cli import (
+    approve,
+    articles,
+    ask,
+    doctor,
+    editing,
+    pictures,
+    serve,
+    submit,
+    tools,
+    writing,
+)
 from sayonce.cli.output import MessageHandler, say
 from sayonce.errors import SayonceError
 
@@ -28,7 +39,10 @@ app.command()(editing.edit)
 app.command()(editing.revise)
 app.command()(pictures.figures)
 app.command()(pictures.alt)
+app.command()(ask.ask)
+app.add_typer(tools.app, name="tools")
 app.command()(serve.serve)
+app.command()(serve.paint)
 app.command()(submit.submit)
 app.command()(approve.approve)
 app.command()(doctor.doctor)

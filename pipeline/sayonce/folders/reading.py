@@ -18,7 +18,7 @@ def read_files(folder: Path, name: str, stored: Collection[str]) -> dict[str, by
     candidates = _images_in(folder) if name == POST else []
     shown = [path for path in candidates if shows(text or "", path)]
     images = {
-        path: _read_bytes(folder / path)
+        path: read_bytes(folder / path)
         for path in sorted({*stored, *shown} - {name})
         # A link to a file elsewhere would get that file stored, and published.
         if (folder / path).is_file() and (folder / path).resolve().is_relative_to(folder.resolve())
@@ -41,12 +41,12 @@ def _images_in(folder: Path) -> list[str]:
 
 def _read_any_encoding(file: Path) -> str:
     try:
-        return _read_bytes(file).decode("utf-8-sig")  # no guess, so our own text reads back exactly
+        return read_bytes(file).decode("utf-8-sig")  # no guess, so our own text reads back exactly
     except UnicodeDecodeError:
         return read_text(file, _MAX_BYTES)
 
 
-def _read_bytes(file: Path) -> bytes:
+def read_bytes(file: Path) -> bytes:
     if file.stat().st_size > _MAX_BYTES:
         raise SayonceError(f"{file} is over the limit of {_MAX_BYTES >> 20} MB. Make it smaller.")
     return file.read_bytes()

@@ -1,5 +1,6 @@
 """index.html: the article as a page to publish."""
 
+import datetime
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urljoin
@@ -39,12 +40,22 @@ def render_page(
         cover_has_title=bool(cover and cover.origin == DRAWN),
         body=body.html,
         contents=[heading for heading in body.headings if heading.level == top_level],
-        date=format_date(article.date, "long", locale) if locale else article.date.isoformat(),
-        direction=locale.text_direction if locale else "auto",
+        date=date_in(article.language, article.date),
+        direction=direction_of(article.language),
         og_locale=f"{locale.language}_{locale.territory}" if locale and locale.territory else "",
         linked_data=_linked_data(article, card, address),
         **values,
     )
+
+
+def date_in(language: str, day: datetime.date) -> str:
+    locale = _locale(language)
+    return format_date(day, "long", locale) if locale else day.isoformat()
+
+
+def direction_of(language: str) -> str:
+    locale = _locale(language)
+    return locale.text_direction if locale else "auto"
 
 
 def _locale(language: str) -> Locale | None:

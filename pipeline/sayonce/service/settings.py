@@ -48,6 +48,8 @@ class ServiceSettings(Value):
     """How many articles `sayonce serve` writes at once."""
     approve_plan: bool = False
     approve_article: bool = False
+    remote_pictures: bool = False
+    """Order pictures from `sayonce paint` workers, and make none on this machine."""
     webhook_url: SecretStr | None = None
     """Secret, since many receivers put a token in the path."""
     schedules: dict[str, Schedule] = Field(default_factory=dict)

@@ -72,7 +72,7 @@ def _comparison(sheet: Sheet, diagram: Diagram, language: str) -> None:
 
 
 def _chart(sheet: Sheet, diagram: Diagram, language: str) -> None:
-    thickness, longest = 56, _INNER * 0.68
+    thickness, longest = 56, _INNER * 0.75
     values = [amount.value for row in diagram.rows if (amount := amount_in(row.cells[0], language))]
     for row, value in zip(diagram.rows, values, strict=True):
         label = sheet.set(row.label, _INNER, 40)

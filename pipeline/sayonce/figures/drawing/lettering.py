@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Literal
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from sayonce.figures.drawing.typesetting import Setting
 
@@ -13,6 +13,7 @@ _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]\u20
 _JOINERS = "\u200c\u200d"
 
 Align = Literal["l", "m", "r"]
+_SHARE_LEFT = {"l": 0, "m": 0.5, "r": 1}
 
 
 def drawable(text: str) -> str:
@@ -37,18 +38,20 @@ def letter(
 ) -> None:
     """The lines of a setting, centred on the height `middle`."""
     last_baseline = middle + setting.height / 2
-    direction = "rtl" if is_right_to_left("".join(setting.lines)) else None
+    backwards = is_right_to_left(" ".join(setting.lines))
+    pen, font = ImageDraw.Draw(image), setting.font
     for number, line in enumerate(reversed(setting.lines)):
-        ImageDraw.Draw(image).text(
-            (x, last_baseline - number * setting.leading),
-            line,
-            fill=ink,
-            font=setting.font,
-            anchor=f"{align}s",
-            direction=direction,
-        )
+        left = x - font.getlength(line) * _SHARE_LEFT[align]
+        for run, face in font.runs(line)[:: -1 if backwards else 1]:
+            wanted = "rtl" if backwards and face is font.main else "ltr"
+            direction = wanted if face.layout_engine == ImageFont.Layout.RAQM else None
+            place = left, last_baseline - number * setting.leading
+            pen.text(place, run, ink, face, anchor="ls", direction=direction)
+            left += face.getlength(run)
 
 
 def is_right_to_left(text: str) -> bool:
-    directions = [unicodedata.bidirectional(character) for character in text if character.isalpha()]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
+    """By its first word or by most words. By letters, one Latin name could outweigh the rest."""
+    initials = re.findall(r"(?<!\S)[^\w\s]*([^\W\d])", text)
+    backwards = [unicodedata.bidirectional(initial) in ("R", "AL") for initial in initials]
+    return any(backwards[:1]) or 2 * sum(backwards) > len(backwards)

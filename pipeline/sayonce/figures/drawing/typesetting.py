@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
-from PIL.ImageFont import FreeTypeFont
+from sayonce.figures.drawing.typeface import Font
 
 _SIZES = (132, 116, 104, 94, 86, 78, 72, 66, 60, 54, 48, 44, 40, 36, 32, 28, 24, 20, 16, 12)
 # A word is split only if it would not fit whole at this size.
@@ -15,6 +15,7 @@ _CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _BREAK = re.compile(
     rf"(?<= )(?![:;!?»–—])(?<!« )|(?<=\w[-/–—])(?=\w\w\w)"
     rf"|(?<=[{_CJK}])(?<![「『（《])(?=[^ 、。，．：；！？」』）》ー])"
+    r"|(?<=[\u0e01-\u0e3a\u0e47-\u0e4e])(?=[\u0e40-\u0e44])"  # a vowel that opens a Thai syllable
 )
 _SUBTITLE = re.compile(r"(?<=[:?]) (?=\w)| (?=\([^()]{12,}\)$)")
 _SOFT_HYPHEN = "\u00ad"
@@ -23,7 +24,7 @@ _CLAUSE_ENDS = tuple(":?!.–—：？！。、，")
 
 
 class Setting(NamedTuple):
-    font: FreeTypeFont
+    font: Font
     lines: tuple[str, ...]
     leading: float
 
@@ -41,12 +42,10 @@ class _Breaking(NamedTuple):
     lines: tuple[str, ...]
 
 
-def set_text(
-    text: str, font: FreeTypeFont, width: int, height: int, largest: int = _SIZES[0]
-) -> Setting:
+def set_text(text: str, font: Font, width: int, height: int, largest: int = _SIZES[0]) -> Setting:
     parts = [_BREAK.split(part) for part in _SUBTITLE.split(text, maxsplit=1)]
     for size in (size for size in _SIZES if size <= largest):
-        sized = font.font_variant(size=size)
+        sized = font.sized(size)
         too_wide = {w for words in parts for w in words if sized.getlength(w.strip()) > width}
         if too_wide and size > min(_SPLITTING_SIZE, 0.7 * largest):
             continue
@@ -78,7 +77,7 @@ def _letters(word: str) -> list[str]:
     return [letter + hyphen for letter in letters[:-1]] + letters[-1:]
 
 
-def _balance(pieces: list[str], font: FreeTypeFont, width: int) -> tuple[str, ...]:
+def _balance(pieces: list[str], font: Font, width: int) -> tuple[str, ...]:
     """The fewest lines, broken where they are most even and read best."""
     measure = cache(font.getlength)
 

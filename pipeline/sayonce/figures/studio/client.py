@@ -48,7 +48,7 @@ async def painting_studio(settings: Settings, warm: bool = False) -> AsyncIterat
 class LocalStudio:
     def __init__(self, setup: Setup, settings: Settings) -> None:
         self._setup, self._door = setup, Door.in_cache(setup.cache)
-        self._question = Templates(settings.templates).render("prompts/look_at_picture.jinja")
+        self._question = Templates(settings.templates).render("prompts/vision/describe.jinja")
         self._entering = asyncio.Lock()
 
     @asynccontextmanager

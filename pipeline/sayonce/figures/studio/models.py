@@ -29,7 +29,7 @@ class Models:
         self.is_warm = False
         """Whether a service keeps the studio open, so that compiling will pay."""
         self._easel, self._eye = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-        self._painters: dict[Setup, Painter] = {}
+        self._painters: dict[object, Painter] = {}
         self._describers: dict[str, Describer] = {}
         # The libraries load their parts lazily, which is not safe from two threads at once.
         self._loading = Lock()
@@ -78,15 +78,16 @@ class Models:
             painter.paint("A warm-up", seed=0)
 
     def _painter(self, setup: Setup) -> "Painter":
-        if setup not in self._painters:
+        key = setup.model, setup.steps, setup.guidance, setup.float8
+        if key not in self._painters:
             with self._loading:
                 from sayonce.figures.studio.devices import best_device, release_memory
                 from sayonce.figures.studio.painter import Painter
 
                 self._painters.clear()
                 release_memory(best_device())
-                self._painters[setup] = Painter.load(setup)
-        painter = self._painters[setup]
+                self._painters[key] = Painter.load(setup)
+        painter = self._painters[key]
         if self.is_warm and painter.device == "cuda":
             painter.compile()
         return painter

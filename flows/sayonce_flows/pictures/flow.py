@@ -1,0 +1,46 @@
+"""The paint-picture flow. Its process is light: the model stays loaded in the machine's studio."""
+
+from typing import Any
+from uuid import UUID
+
+from prefect import flow
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.actions import ArtifactCreate
+from prefect.runtime import flow_run
+from prefect.states import Completed, Failed, State
+
+from sayonce.domain.figure import Order
+from sayonce.errors import SayonceError
+from sayonce.figures.studio.client import painting_studio
+from sayonce.settings import load_settings
+from sayonce_flows.steps import engine_messages
+
+FLOW = "paint-picture"
+POOL = "sayonce-pictures"
+
+
+def painting_key(run_id: UUID | str) -> str:
+    return f"painting-{run_id}"
+
+
+@flow(name=FLOW, persist_result=False)
+async def paint_picture(order: Order) -> State[Any]:
+    """Diffuse and describe one picture. Articles' runs start this; nobody needs to."""
+    try:
+        with engine_messages():
+            async with painting_studio(load_settings()) as studio:
+                if studio is None:
+                    raise SayonceError("The picture worker has no image model. Set image_model.")
+                painting = await studio.paint(order)
+    except SayonceError as error:
+        return Failed(message=str(error))
+    # As an artifact, so that the two machines need share nothing but the Prefect server.
+    artifact = ArtifactCreate(
+        key=painting_key(flow_run.id),
+        type="result",
+        data=painting.model_dump(mode="json"),
+        flow_run_id=flow_run.id,
+    )
+    async with get_client() as client:
+        await client.create_artifact(artifact)
+    return Completed(message=f"Seed {painting.seed}: {painting.seen}")
