@@ -24,10 +24,19 @@ def as_sent(message: Message) -> dict[str, Any]:
         sent["tool_call_id"] = message.call_id
     if message.calls:
         sent["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": call.model_dump(exclude={"id"})}
+            {"id": call.id, "type": "function", "function": _function(call)}
             for call in message.calls
         ]
     return sent
+
+
+def _function(call: FunctionCall) -> dict[str, str]:
+    """A server may parse the calls in a conversation, and refuse its own model's broken JSON."""
+    try:
+        is_whole = isinstance(json.loads(call.arguments), dict)
+    except ValueError:
+        is_whole = False
+    return {"name": call.name, "arguments": call.arguments if is_whole else "{}"}
 
 
 def read_calls(message: dict[str, Any]) -> tuple[FunctionCall, ...]:

@@ -5,13 +5,10 @@ import json
 from collections import defaultdict
 from functools import partial
 
-from pydantic import ValidationError
-
 from sayonce.domain.evidence import Passage
 from sayonce.domain.value import Value
-from sayonce.errors import SayonceError, explain
 from sayonce.llm.gateway import Gateway
-from sayonce.research.tools.tool import Arguments, Tool
+from sayonce.research.tools.tool import Arguments, Tool, failure_of
 
 _ERROR_CHARACTERS = 400
 _AT_ONCE = 8
@@ -46,13 +43,6 @@ class Caller:
         except TimeoutError:
             cause = f"It did not answer within {self._seconds:g} s."
         except (Exception, SystemExit) as error:  # a user's function may raise anything
-            cause = _worded(error)
+            cause = failure_of(error)
         cause = " ".join(cause.encode(errors="ignore").decode().split())
         return Outcome(error=cause[:_ERROR_CHARACTERS]).model_dump_json()
-
-
-def _worded(error: BaseException) -> str:
-    for fault in (error, error.__cause__):
-        if isinstance(fault, ValidationError):
-            return explain(fault)
-    return str(error) if isinstance(error, SayonceError) else f"{type(error).__name__}: {error}"

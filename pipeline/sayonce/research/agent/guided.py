@@ -22,6 +22,11 @@ _MOST_TRIED = 3
 _VALUE_TOKENS = 24
 _TOPIC_WORDS = 12
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
+_ARITHMETIC = re.compile(
+    r"""[+*/×÷^%]|\s[-x]\s|\b(?:times|plus|minus|divided|multiplied|sum|total|percent|each|per
+    |average|difference|power|altogether|in\ all)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 async def by_guidance(bench: Bench, trail: Trail, offers: Sequence[Offer]) -> AsyncIterator[Move]:
@@ -41,7 +46,7 @@ async def by_guidance(bench: Bench, trail: Trail, offers: Sequence[Offer]) -> As
             best = trail.steps[-1].passages[:1]
             if reader and best and best[0].url and tool.name in ("searxng", "brave"):
                 yield _move("A snippet says little.", reader, {"url": best[0].url})
-        elif tool.kind == "calculator" and not trail.passages and _is_a_sum(trail.goal):
+        elif tool.kind == "calculator" and _is_a_sum(trail.goal):
             async for move in _tries(bench, trail, tool, "The question is arithmetic."):
                 yield move
 
@@ -127,4 +132,4 @@ def _query(goal: str, topic: str) -> str:
 
 
 def _is_a_sum(goal: str) -> bool:
-    return len(_NUMBER.findall(goal)) > 1
+    return len(_NUMBER.findall(goal)) > 1 and bool(_ARITHMETIC.search(goal))

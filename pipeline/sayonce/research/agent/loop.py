@@ -91,7 +91,9 @@ async def _delegate(bench: Bench, kit: Kit, question: str) -> Outcome:
 def _arguments(call: FunctionCall, offer: Offer) -> Arguments:
     value: Any
     try:
-        value = json.loads(call.arguments)
+        # Through UTF-8, to drop half an emoji that the model wrote as an escape.
+        text = json.dumps(json.loads(call.arguments), ensure_ascii=False)
+        value = json.loads(text.encode(errors="ignore"))
     except (ValueError, RecursionError):
         value = None if call.arguments.startswith("{") else call.arguments
     if isinstance(value, dict):

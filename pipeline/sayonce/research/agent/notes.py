@@ -16,6 +16,7 @@ from sayonce.text.sentences import is_whole
 _MARKS = re.compile(r"\s*\[\^?(\d+(?:\s*,\s*\d+)*)\]")
 _MARKS_AFTER_STOP = re.compile(rf"([.!?。])((?:{_MARKS.pattern})+)")
 _LEAD = re.compile(r"^(?:[-*•]\s+|\d+[.)]\s+|(?:final )?answer:\s*)", re.IGNORECASE | re.MULTILINE)
+_QUOTED = re.compile(r'^"([^"]*)"?$')
 _SHAPE = Shape(400, temperature=0.2)
 _SMALL_SHAPE = Shape(60, temperature=0, stop=("\n",), enough_words=8)
 
@@ -39,16 +40,20 @@ async def write_note(bench: Bench, trail: Trail) -> Note | None:
 
 
 def _read(reply: Reply) -> str:
-    if not reply.text.strip():
+    if not (sentences := _marked_sentences(_QUOTED.sub(r"\1", reply.text.strip()))):
         raise UnusableReplyError("it was empty")
-    sentences = sentences_of(reply.text)
-    return " ".join(sentences[:-1]) if reply.cut_off and not is_whole(sentences[-1]) else reply.text
+    return "\n".join(sentences[:-1] if reply.cut_off and not is_whole(sentences[-1]) else sentences)
+
+
+def _marked_sentences(text: str) -> list[str]:
+    """Each with its own passages' numbers, though they were written after the full stop."""
+    return sentences_of(_MARKS_AFTER_STOP.sub(r"\2\1", _LEAD.sub("", text)))
 
 
 def _grounded(text: str, trail: Trail, embedder: Embedder) -> Note | None:
     known = trail.passages
     kept: dict[str, list[Passage]] = {}
-    for marked in sentences_of(_MARKS_AFTER_STOP.sub(r"\2\1", _LEAD.sub("", text))):
+    for marked in _marked_sentences(text):
         numbers = [int(number) for mark in _MARKS.findall(marked) for number in mark.split(",")]
         cited = [known[number - 1] for number in numbers if 1 <= number <= len(known)]
         sentence = _MARKS.sub("", marked)

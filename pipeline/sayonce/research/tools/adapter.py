@@ -11,12 +11,13 @@ from sayonce.research.tools.results import read_result
 from sayonce.research.tools.tool import Arguments, Kind, Tool
 
 
-def adapted(tool: McpTool, title: str, kind: Kind = "read") -> Tool:
+def adapted(tool: McpTool, title: str, name: str, kind: Kind = "read") -> Tool:
     async def run(arguments: Arguments) -> list[Passage]:
         result = await tool.run(arguments)
-        return read_result(texts_of(result.content, result.structured_content), title, arguments)
+        texts = texts_of(result.content, result.structured_content)
+        return read_result(texts, title, name, arguments)
 
-    return Tool(tool.name, tool.description or "", tool.parameters, run, kind)
+    return Tool(name, tool.description or "", tool.parameters, run, kind)
 
 
 def texts_of(content: Sequence[ContentBlock], structured: object) -> list[str]:

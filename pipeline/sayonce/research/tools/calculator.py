@@ -51,7 +51,8 @@ def calculate(expression: str) -> Decimal:
         tree = ast.parse(text, mode="eval")
         if not all(map(_is_arithmetic, ast.walk(tree))):
             raise SyntaxError
-        if isinstance(tree.body, ast.Constant):  # or any figure could be passed off as a result
+        # Or any figure that a model makes up could be passed off as a result.
+        if not any(isinstance(node, ast.BinOp | ast.Call) for node in ast.walk(tree)):
             raise ToolError("That is a number, and no calculation.")
         evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, {"pi": math.pi, "e": math.e})
         value = evaluator.eval(text, tree.body)

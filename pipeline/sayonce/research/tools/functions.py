@@ -1,20 +1,24 @@
 """A user's own typed functions, from a Python file."""
 
+import asyncio
+import functools
 import hashlib
 import importlib.util
 import inspect
 import sys
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, get_type_hints
 
 from fastmcp.tools import FunctionTool
 
 from sayonce.errors import SayonceError
 from sayonce.research.tools.adapter import adapted
-from sayonce.research.tools.tool import Kit
+from sayonce.research.tools.tool import Kit, ToolError, failure_of
 from sayonce.text.words import capitalised
 
 
@@ -28,7 +32,7 @@ class FunctionFile:
 
     @property
     def kit(self) -> Kit:
-        tools = tuple(adapted(tool, self.title) for tool in self.tools)
+        tools = tuple(adapted(tool, self.title, tool.name) for tool in self.tools)
         return Kit(self.name, self.description, "functions", tools)
 
 
@@ -73,9 +77,30 @@ def _public_functions(module: ModuleType) -> list[Callable[..., Any]]:
     return [v for v in values if callable(v) and inspect.isroutine(inspect.unwrap(v))]
 
 
+def _awaitable(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A plain function gets a thread that nothing waits for, so that one that hangs is left."""
+
+    def work(future: Future[Any], /, *given: Any, **named: Any) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function(*given, **named))
+            except (Exception, SystemExit) as error:
+                future.set_exception(ToolError(failure_of(error)))
+
+    @functools.wraps(function)
+    async def call(*given: Any, **named: Any) -> Any:
+        future: Future[Any] = Future()
+        threading.Thread(target=work, args=(future, *given), kwargs=named, daemon=True).start()
+        result = await asyncio.wrap_future(future)
+        return await result if inspect.isawaitable(result) else result
+
+    call.__annotations__ = get_type_hints(inspect.unwrap(function), include_extras=True)
+    return call
+
+
 def _described(function: Callable[..., Any], file: Path) -> FunctionTool:
     try:
-        return FunctionTool.from_function(function, output_schema=None)
+        return FunctionTool.from_function(_awaitable(function), output_schema=None)
     except Exception as error:  # pydantic has many ways to refuse a type
         cause = str(error).partition("\n")[0].partition(". ")[0]
         raise SayonceError(

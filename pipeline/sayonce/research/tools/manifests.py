@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -32,8 +33,8 @@ class Description:
 
     @property
     def server(self) -> str:
-        """A relative address starts from the description's own, and so does a missing one."""
-        server = (self.spec.get("servers") or [{"url": "."}])[0]
+        """A relative address starts from the description's own."""
+        server = (self.spec.get("servers") or [{"url": "/"}])[0]
         url = str(server["url"])
         for name, variable in (server.get("variables") or {}).items():
             url = url.replace(f"{{{name}}}", str(variable["default"]))
@@ -77,7 +78,7 @@ async def _document(web: Web, url: str) -> tuple[str, dict[str, Any]]:
     page = await web.fetch(url)
     try:
         document = json.loads(page.content)
-    except ValueError:
+    except (ValueError, RecursionError):
         document = _from_yaml(page.content)
     if not (isinstance(document, dict) and {"api", "openapi", "swagger", "tools"} & set(document)):
         raise FetchError("It has neither a plug-in's manifest nor an OpenAPI description.")
@@ -87,7 +88,8 @@ async def _document(web: Web, url: str) -> tuple[str, dict[str, Any]]:
 def _from_yaml(content: bytes) -> Any:
     """As JSON would have it, with status codes and dates as text."""
     try:
-        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        return json.loads(json.dumps(yaml.load(content, loader), default=str))
-    except (yaml.YAMLError, ValueError, TypeError):
+        pieces = json.JSONEncoder(default=str).iterencode(yaml.safe_load(content))
+        # Aliases can blow a few lines up to gigabytes. Cut short, the JSON does not load.
+        return json.loads("".join(islice(pieces, 20 * len(content))))
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError):
         return None

@@ -75,7 +75,7 @@ class _Session:
             texts = map(self.masked, texts_of(result.content, result.structured_content))
             if result.is_error:
                 raise ToolError(" ".join(texts) or "The server reported an error.")
-            return read_result(texts, title, arguments)
+            return read_result(texts, title, listed.name, arguments)
 
         reads = listed.annotations and listed.annotations.read_only_hint
         kind: Kind = "read" if reads else "write"

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from fastmcp.server.providers.openapi import OpenAPIProvider
 from fastmcp.utilities.openapi import HTTPRoute
@@ -14,7 +15,7 @@ from sayonce.errors import SayonceError
 from sayonce.research.tools.adapter import adapted
 from sayonce.research.tools.manifests import Description, find_descriptions
 from sayonce.research.tools.settings import Plugin, ToolSettings, read_secret
-from sayonce.research.tools.tool import Kit, Tool
+from sayonce.research.tools.tool import Kind, Kit, Tool
 from sayonce.research.web import FetchError, Key, Web
 
 _READS = ("GET", "HEAD")
@@ -25,7 +26,7 @@ async def open_plugin(
     name: str, plugin: Plugin, settings: ToolSettings
 ) -> AsyncIterator[list[Kit]]:
     """The operator named its host, so that may be private. Any other that it names may not."""
-    owner = f"The plug-in {name}"
+    owner = f"The plug-in {name or urlsplit(plugin.url).netloc}"
     home = plugin.server or plugin.url
     key = Key(home, read_secret(plugin.key_variable, owner)) if plugin.key_variable else None
     allowed = [*settings.allow_hosts, plugin.url, home]
@@ -41,7 +42,8 @@ async def open_plugin(
                 web = await connect(key and _placed(key, description))
                 web.http.base_url = plugin.server or description.server
                 tools = await _operations(description, web)
-                kits.append(Kit(description.mount or name, description.purpose, "plug-in", tools))
+                called = description.mount or name or description.title
+                kits.append(Kit(called, description.purpose, "plug-in", tools))
         except FetchError as error:
             raise SayonceError(f"{owner} cannot be used. {error}") from None
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -81,8 +83,9 @@ async def _operations(description: Description, web: Web) -> tuple[Tool, ...]:
     tools = []
     for operation in await provider.list_tools():
         route = routes[operation.name]
-        tool = adapted(operation, description.title, "read" if route.method in _READS else "write")
-        tools.append(replace(tool, name=_plain_name(tool.name, route)))
+        kind: Kind = "read" if route.method in _READS else "write"
+        name = _plain_name(operation.name, route)
+        tools.append(adapted(operation, description.title, name, kind))
     return tuple(tools)
 
 

@@ -8,13 +8,16 @@ from typing import Any
 
 from sayonce.domain.evidence import Passage
 from sayonce.llm.windows import windows
-from sayonce.research.tools.tool import Arguments
+from sayonce.research.tools.tool import Arguments, ToolError
 from sayonce.research.web.addresses import citable
+from sayonce.text.words import count_words
 
 MOST_PASSAGES = 2000
 _PASSAGE_TOKENS = 220
 _PLACE_CHARACTERS = 120
-_FOLDERS = re.compile(r"(?:file://|(?<![^\s\"'=])(?:~|\.\.?|[A-Za-z]:)?)[/\\](?:[^/\\\n]+[/\\]+)+")
+_BARE_WORDS = 3
+_ROOT = r"""(?<![^\s"'=])(?:file:/*|~|\.\.?|[A-Za-z]:)?[/\\]+(?=\S)"""
+_FOLDERS = re.compile(_ROOT + r"(?:[^/\\\n]+[/\\]+)*")
 _TEXTS, _TITLES, _ADDRESSES = ("text", "content", "snippet"), ("title", "name"), ("url", "link")
 
 
@@ -25,11 +28,13 @@ def passages_of(text: str, title: str, place: str = "", url: str = "") -> Iterat
             yield Passage(title=title, place=place, url=url, text=words)
 
 
-def read_result(texts: Iterable[str], title: str, arguments: Arguments) -> list[Passage]:
+def read_result(texts: Iterable[str], title: str, name: str, arguments: Arguments) -> list[Passage]:
     """A list in JSON gives a passage a record, and a record with an address is cited by it."""
     # A footnote shows the arguments, and so a path among them loses its folders.
-    place = _FOLDERS.sub("", _worded(arguments))[:_PLACE_CHARACTERS]
-    records = (record for text in texts for record in _records(_parsed(text)))
+    given = _worded({key: _FOLDERS.sub("", _worded(value)) for key, value in arguments.items()})
+    place = ", ".join(filter(None, [_spaced(name), given]))[:_PLACE_CHARACTERS]
+    found = (record for text in texts for record in _records(_parsed(text)))
+    records = ({name: record} if _is_bare(record) else record for record in found)
     passages = (passage for record in records for passage in _read(record, title, place))
     return list(islice(passages, MOST_PASSAGES))
 
@@ -50,6 +55,8 @@ def _records(value: Any) -> list[Any]:
         return [value]
     if set(value) == {"result"}:  # how MCP wraps what is not an object
         return _records(value["result"])
+    if set(value) == {"error"}:  # many plug-ins fail with status 200
+        raise ToolError(_worded(value["error"]))
     records = [record for member in value.values() if _holds_records(member) for record in member]
     shared = {name: member for name, member in value.items() if not _holds_records(member)}
     if len(_worded(shared)) > _PLACE_CHARACTERS or any(_field(r, _ADDRESSES) for r in records):
@@ -57,17 +64,24 @@ def _records(value: Any) -> list[Any]:
     return [shared | record for record in records] or [shared]
 
 
+def _is_bare(record: Any) -> bool:
+    """Whether it is a figure or a name, which says nothing without the operation's name."""
+    return not isinstance(record, dict) and count_words(_worded(record)[:200]) <= _BARE_WORDS
+
+
 def _holds_records(value: Any) -> bool:
     return bool(value) and isinstance(value, list) and all(isinstance(v, dict) for v in value)
 
 
 def _read(record: Any, title: str, place: str) -> Iterator[Passage]:
-    if not (isinstance(record, dict) and (url := citable(_field(record, _ADDRESSES)))):
+    if not (isinstance(record, dict) and (address := _field(record, _ADDRESSES))):
         return passages_of(_worded(record), title, place)
     facts = {name: value for name, value in record.items() if name not in _ADDRESSES}
-    if len(said := [name for name in facts if name not in _TITLES]) == 1 and said[0] in _TEXTS:
-        return passages_of(_worded(facts[said[0]]), _field(record, _TITLES) or title, url=url)
-    return passages_of(_worded(facts), _field(record, _TITLES) or title, url=url)
+    said = [name for name in facts if name not in _TITLES]
+    text = _worded(facts[said[0]] if len(said) == 1 and said[0] in _TEXTS else facts)
+    if citable(address):
+        return passages_of(text, _field(record, _TITLES) or title, url=address)
+    return passages_of(text, title, place)
 
 
 def _field(record: dict[str, Any], names: tuple[str, ...]) -> str:
@@ -78,7 +92,7 @@ def _worded(value: Any) -> str:
     """JSON without its punctuation, which costs tokens and hides words from the embedder."""
     if isinstance(value, dict):
         fields = ((name, _nested(member)) for name, member in value.items())
-        return "; ".join(f"{name.replace('_', ' ')}: {text}" for name, text in fields if text)
+        return "; ".join(f"{_spaced(name)}: {text}" for name, text in fields if text)
     if isinstance(value, list):
         return ", ".join(filter(None, map(_nested, value)))
     return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
@@ -87,6 +101,10 @@ def _worded(value: Any) -> str:
 def _nested(value: Any) -> str:
     text = _worded(value)
     return f"({text})" if text and isinstance(value, dict) else text
+
+
+def _spaced(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def _one_line(text: str) -> str:

@@ -1,7 +1,7 @@
 """What the built-in searches share: waiting their turn, and a question's keywords."""
 
-import asyncio
 import time
+from asyncio import Lock, sleep
 from collections.abc import Mapping
 from typing import Any
 
@@ -27,13 +27,13 @@ class Service:
         self._web = web
         self._url = url
         self._gap = gap
-        self._turn = asyncio.Lock()
+        self._turn = Lock()
         self._free_at = 0.0
 
     async def get(self, query: Query) -> httpx2.Response:
         async with self._turn:
             for _ in range(_TRIES):
-                await asyncio.sleep(self._free_at - time.monotonic())
+                await sleep(self._free_at - time.monotonic())
                 try:
                     response = await self._web.get(self._url, query)
                 finally:

@@ -1,6 +1,5 @@
 """Shares a user's functions over MCP, and as plug-ins laid out as BMTools lays them out."""
 
-import inspect
 import logging
 import os
 import secrets
@@ -9,11 +8,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from fastmcp import FastMCP
 from mcp.types import ToolAnnotations
@@ -21,6 +18,7 @@ from mcp.types import ToolAnnotations
 from sayonce.errors import SayonceError
 from sayonce.research.tools.functions import FunctionFile, read_file
 from sayonce.research.tools.manifests import MANIFEST
+from sayonce.research.tools.plugin_app import described_app, plugin_app
 from sayonce.research.tools.settings import read_secret
 
 log = logging.getLogger(__name__)
@@ -60,11 +58,11 @@ def build_app(files: Sequence[FunctionFile], key: str = "") -> FastAPI:
         mcp.add_tool(tool.model_copy(update={"annotations": ToolAnnotations(read_only_hint=True)}))
     over_mcp = mcp.http_app("/mcp", stateless_http=True, json_response=True)
 
-    app = _described_app(title, "Tools that sayonce shares.", bool(key), over_mcp.lifespan)
+    app = described_app(title, "Tools that sayonce shares.", bool(key), over_mcp.lifespan)
     for path in ("/list", "/loaded"):
         app.get(path, name=path[1:])(lambda: {"tools": [file.name for file in files]})
     for file in files:
-        app.mount(f"/tools/{file.name}", _plugin(file, bool(key)))
+        app.mount(f"/tools/{file.name}", plugin_app(file, bool(key)))
     app.mount("/", over_mcp)
 
     @app.middleware("http")
@@ -72,68 +70,6 @@ def build_app(files: Sequence[FunctionFile], key: str = "") -> FastAPI:
         return _refusal(request, key) or await proceed(request)
 
     return app
-
-
-def _plugin(file: FunctionFile, keyed: bool) -> FastAPI:
-    app = _described_app(file.title, file.description or file.title, keyed)
-    for tool in file.tools:
-        # BMTools' agent sends only GET, which has no body for a list or an object.
-        simple = all(map(_fits_a_query, tool.parameters.get("properties", {}).values()))
-        app.add_api_route(
-            f"/{tool.name}",
-            _with_errors_as_text(tool.fn),
-            methods=["GET" if simple else "POST"],
-            operation_id=tool.name,
-            description=tool.description,
-            response_model=None,
-        )
-    return app
-
-
-def _described_app(title: str, purpose: str, keyed: bool, lifespan: Any = None) -> FastAPI:
-    app = FastAPI(
-        title=title, description=purpose, docs_url=None, redoc_url=None, lifespan=lifespan
-    )
-    auth = {"type": "service_http", "authorization_type": "bearer"} if keyed else {"type": "none"}
-
-    @app.get(f"/{MANIFEST}", include_in_schema=False)
-    def manifest(request: Request) -> dict[str, Any]:
-        spec = str(request.url.replace(query="")).removesuffix(MANIFEST) + "openapi.json"
-        return {
-            "schema_version": "v1",
-            "name_for_human": title,
-            "name_for_model": "_".join(title.lower().split()),
-            "description_for_human": purpose,
-            "description_for_model": purpose,
-            "auth": auth,
-            "api": {"type": "openapi", "url": spec},
-            "logo_url": "",
-            "contact_email": "",
-            "legal_info_url": "",
-        }
-
-    return app
-
-
-def _fits_a_query(schema: dict[str, Any]) -> bool:
-    if "anyOf" in schema:
-        return all(map(_fits_a_query, schema["anyOf"]))
-    return schema.get("type") not in ("array", "object")
-
-
-def _with_errors_as_text(function: Callable[..., Any]) -> Callable[..., Any]:
-    """So that the caller's model can read what went wrong."""
-
-    async def endpoint(**arguments: Any) -> Any:
-        try:
-            if inspect.iscoroutinefunction(function):
-                return await function(**arguments)
-            return await run_in_threadpool(function, **arguments)
-        except Exception as error:
-            return JSONResponse({"error": f"{type(error).__name__}: {error}"}, 400)
-
-    endpoint.__signature__ = inspect.signature(function, eval_str=True)  # type: ignore[attr-defined]
-    return endpoint
 
 
 def _refusal(request: Request, key: str) -> Response | None:

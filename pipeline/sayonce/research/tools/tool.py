@@ -4,8 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic import ValidationError
+
 from sayonce.domain.evidence import Passage
-from sayonce.errors import SayonceError
+from sayonce.errors import SayonceError, explain
 
 Arguments = dict[str, Any]
 Run = Callable[[Arguments], Awaitable[Sequence[Passage]]]
@@ -52,6 +54,14 @@ class Kit:
     def has_own_agent(self) -> bool:
         """Whether it is offered as one tool, so that its operations do not crowd out the rest."""
         return self.origin in ("MCP server", "plug-in") and len(self.tools) > FEW_OPERATIONS
+
+
+def failure_of(error: BaseException) -> str:
+    """In a line that a model can act on."""
+    for fault in (error, error.__cause__):
+        if isinstance(fault, ValidationError):
+            return explain(fault)
+    return str(error) if isinstance(error, SayonceError) else f"{type(error).__name__}: {error}"
 
 
 def taking(name: str, description: str, paged: bool = False) -> dict[str, Any]:

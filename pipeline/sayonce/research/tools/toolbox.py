@@ -29,16 +29,16 @@ async def open_tools(
 ) -> AsyncIterator[list[Kit]]:
     """`plugins` come beside those in the settings."""
     table = tool_settings(settings)
-    unnamed = {f"plugin{number}": plugin for number, plugin in enumerate(plugins, 1)}
-    table = table.but(plugins=table.plugins | unnamed)
     async with AsyncExitStack() as stack:
         kits = [await built_in(table, language, library, stack)]
-        if table.functions or table.mcp or table.plugins:
-            kits += await _users_own(table, stack)
+        if table.functions or table.mcp or table.plugins or plugins:
+            kits += await _users_own(table, plugins, stack)
         yield _with_distinct_names(kits)
 
 
-async def _users_own(table: ToolSettings, stack: AsyncExitStack) -> list[Kit]:
+async def _users_own(
+    table: ToolSettings, unnamed: Sequence[Plugin], stack: AsyncExitStack
+) -> list[Kit]:
     # Imported here, since FastMCP takes a second.
     from sayonce.research.tools.functions import read_file
     from sayonce.research.tools.mcp import open_mcp
@@ -51,9 +51,9 @@ async def _users_own(table: ToolSettings, stack: AsyncExitStack) -> list[Kit]:
     for name, server in table.mcp.items():
         kit = await stack.enter_async_context(open_mcp(name, server, table.timeout))
         kits += _permitted([kit], server, f"tools.mcp.{name}")
-    for name, plugin in table.plugins.items():
+    for name, plugin in [*table.plugins.items(), *(("", plugin) for plugin in unnamed)]:
         found = await stack.enter_async_context(open_plugin(name, plugin, table))
-        kits += _permitted(found, plugin, f"tools.plugins.{name}")
+        kits += _permitted(found, plugin, f"tools.plugins.{name or 'NAME'}")
     return kits
 
 
@@ -68,7 +68,11 @@ def _permitted(kits: list[Kit], provider: Provider, table: str) -> list[Kit]:
         return tool.kind != "write" or any(fnmatchcase(tool.name, p) for p in provider.allow)
 
     if not any(is_offered(tool) for kit in kits for tool in kit.tools):
-        log.warning("Nothing from [%s] is marked as a read. Name its tools in allow.", table)
+        log.warning(
+            "No tool of %s is marked as a read. Name those to use in allow, under [%s].",
+            " or ".join(kit.name for kit in kits) or "the plug-in",
+            table,
+        )
     return [
         replace(
             kit,
