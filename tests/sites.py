@@ -30,10 +30,12 @@ class Site:
     Text is sent as HTML, bytes as they are, and anything else as JSON.
     """
 
-    def __init__(self, pages=(), address="127.0.0.1", port=0):
+    def __init__(self, pages=(), address="127.0.0.1", port=0, tls=None):
         self.pages = dict(pages)
         self.visits = []
         self._http = ThreadingHTTPServer((address, port), _Handler)
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
         self._http.site = self
         self.port = self._http.server_port
         self.url = f"http://{address}:{self.port}"

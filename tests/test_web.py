@@ -2,6 +2,8 @@
 
 import asyncio
 import gzip
+import ssl
+import subprocess
 import threading
 
 import pytest
@@ -89,6 +91,23 @@ def test_the_address_that_was_checked_is_the_one_connected_to(site, monkeypatch)
             with pytest.raises(FetchError, match="private address"):
                 fetch(url)
     assert not site.visits
+
+
+def test_a_certificate_is_checked_against_the_name_and_not_the_address(monkeypatch):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=DNS:localhost"], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain("cert.pem", "key.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", "cert.pem")
+
+    async def resolve(name):
+        return ["127.0.0.1"]
+
+    monkeypatch.setattr(guard, "resolve", resolve)
+    with Site({"/": "Hello"}, tls=tls) as site:
+        assert fetch(f"https://localhost:{site.port}/", "localhost").content == b"Hello"
+        with pytest.raises(FetchError, match="certificate"):
+            fetch(f"https://other.localhost:{site.port}/", "other.localhost")
 
 
 @pytest.mark.parametrize(
