@@ -16,6 +16,8 @@ from sayonce.llm.connect import model_name, server_address
 from sayonce.llm.desk import Desk
 from sayonce.llm.roles import open_gateway
 from sayonce.llm.windows import condense
+from sayonce.research.settings import access_for
+from sayonce.research.sources.listing import Access, anchored, list_sources
 from sayonce.settings import SERVER_MODELS, Settings, load_settings
 from sayonce.store.jobs import Jobs
 from sayonce.text.document import Document
@@ -24,12 +26,22 @@ from sayonce.text.voice import measure_voice
 
 _MODEL_SETTINGS = {*SERVER_MODELS, "local_model", "small_model", "context_tokens"}
 _REMEMBERED = _MODEL_SETTINGS | {"effort", "edit_rounds"}
+_OWN = "own_brief"
 
 
 def create_job(
-    jobs: Jobs, brief: Brief, settings: Settings, seed: int | None = None, job_id: str | None = None
+    jobs: Jobs,
+    brief: Brief,
+    settings: Settings,
+    seed: int | None = None,
+    job_id: str | None = None,
+    own: bool = False,
 ) -> Job:
+    """Only the operator's `own` brief may read any file, wherever it is later resumed."""
     switched_on(settings.checks)  # a misspelt check is refused now, not after drafting
+    if own:
+        brief = brief.but(sources=tuple(map(anchored, brief.sources)))
+    list_sources(brief.sources, access_for(settings, own))  # and so is a source past a limit
     job_id = job_id or secrets.token_hex(4)
     folder = claim_folder(settings.out, slug_of(brief.topic), job_id)
     jobs.remember_folder(job_id, folder)
@@ -44,7 +56,7 @@ def create_job(
             folder=folder,
             seed=secrets.randbelow(2**31) if seed is None else seed,
             brief=brief,
-            settings=settings.model_dump(include=_REMEMBERED),
+            settings=settings.model_dump(include=_REMEMBERED) | {_OWN: own},
             base_url=server_address(settings),
         )
     )
@@ -64,15 +76,19 @@ def as_begun(job: Job, settings: Settings, new_model: bool = False) -> Settings:
     changed = {"context_tokens"} & settings.model_fields_set
     if new_model:
         changed = _MODEL_SETTINGS
-    kept = {name: value for name, value in job.settings.items() if name not in changed}
+    kept = {name: value for name, value in job.settings.items() if name in _REMEMBERED - changed}
     return settings.model_copy(update=kept)
 
 
 def with_settings(job: Job, settings: Settings) -> Job:
     return job.but(
-        settings=settings.model_dump(include=_REMEMBERED),
+        settings=job.settings | settings.model_dump(include=_REMEMBERED),
         base_url=server_address(settings) or job.base_url,
     )
+
+
+def access_of(job: Job, settings: Settings) -> Access:
+    return access_for(settings, own=job.settings.get(_OWN, False))
 
 
 @asynccontextmanager
