@@ -1,6 +1,6 @@
 """How often the agent finds an answer in tools, and says nothing when they hold none.
 
-    uv run python benchmarks/agent.py
+uv run python benchmarks/agent.py
 """
 
 import asyncio

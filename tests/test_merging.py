@@ -38,6 +38,11 @@ def test_a_draft_that_drops_a_fact_is_refined(server):
     ]
 
 
+def test_many_notes_that_say_the_same_need_no_model(server):
+    assert merged(*[HEIGHT] * 20) == [(HEIGHT, [f"Source {n}" for n in range(20)])]
+    assert not server.requests
+
+
 def test_a_merge_that_invents_or_hides_a_disagreement_loses_to_the_plain_one(server):
     other = HEIGHT.replace("41", "43")
     server.on("agent_merge", HEIGHT)

@@ -1,7 +1,6 @@
 """ask."""
 
 import json
-import textwrap
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -76,7 +75,12 @@ def _show(step: "Step", is_new_goal: bool) -> None:
     lines += [("Observation", text) for text in seen or [step.error or "Nothing was found."]]
     for label, text in lines:
         style = {"Goal": "bold", "Observation": "yellow" if step.error else "dim"}.get(label)
-        say(f"{label + ':':<13}{textwrap.shorten(text, 300, placeholder='…')}", style)
+        say(f"{label + ':':<13}{one_line(text, 300)}", style)
+
+
+def one_line(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"
 
 
 def _fields(step: "Step") -> dict[str, object]:

@@ -1,13 +1,12 @@
 """tools list and tools serve."""
 
 import json
-import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sayonce.cli.ask import Plugins
+from sayonce.cli.ask import Plugins, one_line
 from sayonce.cli.options import AsJson
 from sayonce.cli.output import printable
 from sayonce.errors import SayonceError
@@ -61,7 +60,9 @@ def serve(
 
 def _listing(kit: "Kit") -> str:
     heading = f"{kit.name} ({kit.origin}{', with its own agent' * kit.has_own_agent})"
-    lines = [f"  {_signature(tool)}  {_summary(tool)}".rstrip() for tool in kit.tools]
+    lines = [
+        f"  {_signature(tool)}  {one_line(tool.description, 100)}".rstrip() for tool in kit.tools
+    ]
     held = [f"  {_signature(tool)}  [not offered: name it in allow]" for tool in kit.withheld]
     return "\n".join([heading, *lines, *held])
 
@@ -69,10 +70,6 @@ def _listing(kit: "Kit") -> str:
 def _signature(tool: "Tool") -> str:
     names = (name + "?" * (name not in tool.required) for name in tool.properties)
     return f"{tool.name}({', '.join(names)})"
-
-
-def _summary(tool: "Tool") -> str:
-    return textwrap.shorten(tool.description, 100, placeholder="…")
 
 
 def _fields(kit: "Kit") -> list[dict[str, Any]]:

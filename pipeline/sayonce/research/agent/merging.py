@@ -16,7 +16,8 @@ _SAME = 0.85
 _CARRIED = 0.7
 """The similarity at which a sentence of the merged note carries one of the old."""
 _DRAWN_FROM = 0.5
-_LARGEST_GROUP = 4
+_MOST_SENTENCES = 16
+"""In a group, so that its merge stays a small call."""
 _SAMPLES = 2
 
 
@@ -32,14 +33,18 @@ def _groups(notes: Sequence[Note], embedder: Embedder) -> list[list[Note]]:
     groups: list[list[Note]] = []
     for note in notes:
         for group in groups:
-            theirs = [sentence for other in group for sentence in sentences_of(other.text)]
+            theirs = _sentences(group)
             overlap = embedder.similarities(sentences_of(note.text), theirs).max(initial=0)
-            if overlap >= _SAME and len(group) < _LARGEST_GROUP:
+            if overlap >= _SAME and len(_sentences([*group, note])) <= _MOST_SENTENCES:
                 group.append(note)
                 break
         else:
             groups.append([note])
     return groups
+
+
+def _sentences(notes: Sequence[Note]) -> list[str]:
+    return list(dict.fromkeys(sentence for note in notes for sentence in sentences_of(note.text)))
 
 
 @dataclass
@@ -66,7 +71,7 @@ class _Merger:
     def facts(self) -> list[str]:
         """Each statement once. Like sentences with different figures are two statements."""
         facts: list[str] = []
-        for sentence in (each for note in self.notes for each in sentences_of(note.text)):
+        for sentence in _sentences(self.notes):
             if not self.holds(facts, sentence, _SAME):
                 facts.append(sentence)
         return facts
@@ -79,7 +84,7 @@ class _Merger:
         return [fact for fact in self.facts if not self.holds(sentences_of(text), fact, _CARRIED)]
 
     def added(self, text: str) -> list[str]:
-        said = [sentence for note in self.notes for sentence in sentences_of(note.text)]
+        said = _sentences(self.notes)
         return [each for each in sentences_of(text) if not self.holds(said, each, _DRAWN_FROM)]
 
     def score(self, text: str) -> tuple[int, int]:

@@ -1,12 +1,20 @@
 """The [tools] table of sayonce.toml."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from sayonce.domain.value import Value
 from sayonce.errors import SayonceError, explain
@@ -24,13 +32,18 @@ def _require_url(url: str) -> str:
 
 Url = Annotated[str, AfterValidator(_require_url)]
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]{0,31}$")]
+T = TypeVar("T")
+Some = Annotated[
+    tuple[T, ...], BeforeValidator(lambda some: [some] if isinstance(some, str | Path) else some)
+]
+"""A list, of which a single member may stand alone."""
 Builtin = Literal["read_page", "wikipedia", "arxiv", "searxng", "brave"]
 
 
 class Provider(Value):
     key_variable: str | None = None
     """The environment variable that holds its key."""
-    allow: tuple[str, ...] = ()
+    allow: Some[str] = ()
     """The operations that are offered although they are not known to be reads."""
 
 
@@ -43,8 +56,13 @@ class Plugin(Provider):
 class McpServer(Provider):
     url: Url | None = None
     command: tuple[str, ...] = ()
-    variables: tuple[str, ...] = ()
+    variables: Some[str] = ()
     """The environment variables that the command is given."""
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _split_a_line(cls, command: Any) -> Any:
+        return shlex.split(command) if isinstance(command, str) else command
 
     @model_validator(mode="after")
     def _require_one_way_in(self) -> Self:
@@ -56,11 +74,11 @@ class McpServer(Provider):
 
 
 class ToolSettings(Value):
-    use: tuple[Builtin, ...] = ()
-    functions: tuple[Path, ...] = ()
+    use: Some[Builtin] = ()
+    functions: Some[Path] = ()
     mcp: dict[Name, McpServer] = Field(default_factory=dict)
     plugins: dict[Name, Plugin] = Field(default_factory=dict)
-    allow_hosts: tuple[str, ...] = ()
+    allow_hosts: Some[str] = ()
     searxng_url: Url | None = None
     wikipedia_url: Url | None = None
     contact: str = Field("", pattern=r"^[ -~]*$")
@@ -76,11 +94,6 @@ class ToolSettings(Value):
     @property
     def names_any(self) -> bool:
         return bool(self.use or self.functions or self.mcp or self.plugins)
-
-    @field_validator("use", "functions", "allow_hosts", mode="before")
-    @classmethod
-    def _take_one_as_a_list(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
 
     @field_validator("allow_hosts")
     @classmethod
