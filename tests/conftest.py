@@ -23,6 +23,8 @@ def pytest_configure(config):
     config.add_cleanup(home.cleanup)
     for name in [name for name in os.environ if name.startswith("PREFECT_")]:
         del os.environ[name]
+    # Or a developer's GPU would have each test download and run the default image model.
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
     os.environ.update(
         PREFECT_HOME=home.name, PREFECT_SERVER_ANALYTICS_ENABLED="false", DO_NOT_TRACK="1"
     )
@@ -41,6 +43,14 @@ def isolated(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def marked_prompts(tmp_path_factory):
     return mark_prompts(tmp_path_factory.mktemp("templates"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from tiny_pipeline import tiny_pipeline
+
+    tiny_pipeline().save_pretrained(folder := tmp_path_factory.mktemp("models") / "tiny-klein")
+    return folder
 
 
 @pytest.fixture

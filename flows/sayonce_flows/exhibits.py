@@ -17,7 +17,7 @@ from sayonce.domain.plan import Plan
 from sayonce.domain.record import Record
 from sayonce.domain.revision import POST, Revision
 from sayonce.imaging.web import sized_copies
-from sayonce.rendering.page import render_page
+from sayonce.rendering.page import render_page, shown_images
 from sayonce.rendering.post import read_post
 from sayonce.rendering.report_units import dollars, duration
 from sayonce.service.names import Exhibit, Gate, artifact_key
@@ -64,7 +64,7 @@ class Exhibits:
             "index.html": render_page(article, self.templates, revision.images),
             "run.json": record.model_dump_json(indent=2) + "\n",
         }
-        shown = revision.images | sized_copies(revision.images)
+        shown = revision.images | sized_copies(shown_images(article, revision.images))
         images = {name: base64.b64encode(data).decode() for name, data in shown.items()}
         files = {"revision": revision.number, "text": text, "base64": images}
         await self._put("files", "result", files, "The finished files, for the API")

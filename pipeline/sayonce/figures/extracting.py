@@ -1,18 +1,22 @@
 """What a drawn figure says. It is taken from its section, and may say nothing that is not there."""
 
+import logging
 import re
 from functools import partial
 from itertools import chain
 
-from sayonce.domain.figure import Diagram, Figure, Kind, Row
+from sayonce.domain.figure import Diagram, Kind, Row
+from sayonce.errors import CapError, SayonceError
 from sayonce.figures.amounts import NUMBER, amount_in
+from sayonce.figures.illustration import Slot
 from sayonce.llm.backend import Reply
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape, UnusableReplyError
 from sayonce.llm.replies import read_list
-from sayonce.llm.windows import condense
 from sayonce.text.document import Part
 from sayonce.text.words import capitalised, count_words, plain, share_mentioned
+
+log = logging.getLogger(__name__)
 
 _FEWEST_ROWS = 2
 _MOST_ROWS: dict[Kind, int] = {"steps": 6, "points": 4, "comparison": 4, "chart": 6}
@@ -22,17 +26,26 @@ _SUPPORTED = 0.6
 _TABLE_RULE = re.compile(r"[\s|:-]*")
 
 
-async def extract_diagram(desk: Desk, step: str, figure: Figure, part: Part) -> Diagram | None:
+async def extract_diagram(desk: Desk, step: str, slot: Slot, part: Part) -> Diagram | None:
     """Of the planned kind if the section bears one out, and otherwise its key points."""
-    title, language = figure.purpose or part.heading, desk.brief.language
-    room = desk.gateway.context_tokens // 2
-    text = await condense(desk.gateway, f"{step}/summary", _text_of(part), room, language)
+    try:
+        asked = await _ask_for(desk, step, slot, part)
+    except CapError:
+        raise
+    except SayonceError as error:  # the server's trouble is no reason to go without
+        log.warning("The section's own sentences stand in for a figure's words. %s", error)
+        asked = None
+    return asked or _own_sentences(slot, part)
+
+
+async def _ask_for(desk: Desk, step: str, slot: Slot, part: Part) -> Diagram | None:
+    figure, language = slot.figure, desk.brief.language
+    text = _text_of(part)[: desk.gateway.context_tokens // 2]  # a token is a character at worst
     kinds: list[Kind] = (
         ["points"] if figure.kind in ("picture", "points") else [figure.kind, "points"]
     )
     for kind in kinds:
-        # The purpose of a figure that cannot be had would be a false title for its stand-in.
-        blank = Diagram(kind=kind, title=title if kind == figure.kind else part.heading, rows=())
+        blank = Diagram(kind=kind, title=(title := _title(slot, kind)), rows=())
         rows = _MOST_ROWS[kind]
         is_list = kind in ("steps", "points")
         if diagram := await desk.gateway.try_ask(
@@ -45,12 +58,12 @@ async def extract_diagram(desk: Desk, step: str, figure: Figure, part: Part) -> 
             attempts=2 if is_list else 1,
         ):
             return diagram
-    return _own_sentences(part)
+    return None
 
 
-def confined_to(diagram: Diagram, part: Part, language: str) -> Diagram | None:
+def confined_to(diagram: Diagram, slot: Slot, part: Part, language: str) -> Diagram | None:
     """Without the rows whose grounds the editor has since cut from the section."""
-    return _supported(diagram, part, language) or _own_sentences(part)
+    return _supported(diagram, part, language) or _own_sentences(slot, part)
 
 
 def _read_diagram(reply: Reply, blank: Diagram, part: Part, language: str) -> Diagram:
@@ -116,7 +129,7 @@ def _is_stated(bar: Row, part: Part, language: str) -> bool:
     )
 
 
-def _own_sentences(part: Part) -> Diagram | None:
+def _own_sentences(slot: Slot, part: Part) -> Diagram | None:
     """Key points with no model's help: the shortest sentences that open a paragraph."""
     openings = list({s.block.id: s for s in reversed(part.sentences)}.values())[::-1]
     sentences = openings if len(openings) >= _FEWEST_ROWS else part.sentences
@@ -125,7 +138,12 @@ def _own_sentences(part: Part) -> Diagram | None:
     rows = tuple(Row(label=text.rstrip(".")) for text in texts if text in shortest)
     if len(rows) < _FEWEST_ROWS:
         return None
-    return Diagram(kind="points", title=part.heading, rows=rows)
+    return Diagram(kind="points", title=_title(slot, "points"), rows=rows)
+
+
+def _title(slot: Slot, kind: Kind) -> str:
+    """The purpose of a figure that cannot be had would be a false title for its stand-in."""
+    return (slot.figure.purpose if kind == slot.figure.kind else slot.scope) or slot.heading
 
 
 def _text_of(part: Part) -> str:

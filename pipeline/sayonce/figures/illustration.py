@@ -14,6 +14,8 @@ class Slot:
     """From 1, or 0 for the cover."""
     heading: str
     figure: Figure
+    scope: str = ""
+    """The question that its section answers."""
 
     @property
     def file(self) -> str:
@@ -36,5 +38,6 @@ def slots_of(plan: Plan, topic: str) -> list[Slot]:
     slots = [Slot(COVER, 0, topic, Figure(prompt=plan.art.cover if plan.art else topic))]
     for number, section in enumerate(plan.sections, 1):
         if section.figure:
-            slots.append(Slot(str(len(slots)), number, section.heading, section.figure))
+            name = str(len(slots))
+            slots.append(Slot(name, number, section.heading, section.figure, section.scope))
     return slots

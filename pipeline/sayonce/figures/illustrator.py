@@ -52,9 +52,7 @@ class Illustrator:
         if slot.name == COVER:
             drawn = await asyncio.to_thread(self._drawn_cover, slot, await title)
         else:
-            diagram = await extract_diagram(
-                self.desk, _step(slot), slot.figure, await part_of(slot)
-            )
+            diagram = await extract_diagram(self.desk, _step(slot), slot, await part_of(slot))
             drawn = await asyncio.to_thread(self._drawn_diagram, slot, diagram)
         return _with_fault(drawn, fault)
 
@@ -62,7 +60,7 @@ class Illustrator:
         """Drawn again if it says something that its section no longer does."""
         if earlier.diagram is None:
             return earlier
-        diagram = confined_to(earlier.diagram, part, self.desk.brief.language)
+        diagram = confined_to(earlier.diagram, earlier.slot, part, self.desk.brief.language)
         if diagram == earlier.diagram:
             return earlier
         drawn = await asyncio.to_thread(self._drawn_diagram, earlier.slot, diagram)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from sayonce.domain.job import Job
@@ -94,6 +94,7 @@ class Folder:
             path: content
             for path, content in found.items()
             if content not in (base.get(path), stored.get(path))
+            and not (path in stored and path not in base and self._was_stored(name, path, content))
         }
         clashing = [path for path in edited if base.get(path) != stored.get(path)]
         kept = [self._set_aside(path) for path in clashing]
@@ -115,6 +116,11 @@ class Folder:
     def _files_of(self, name: str, number: int) -> dict[str, bytes]:
         revision = self.jobs.revisions(self.job_id).get(name, number)
         return revision.files if revision else {}
+
+    def _was_stored(self, name: str, path: str, content: bytes) -> bool:
+        """An image stays on disk when the text stops showing it, and is then no edit."""
+        earlier = takewhile(bool, (self._files_of(name, number) for number in count(1)))
+        return any(files.get(path) == content for files in earlier)
 
     def _store(self, name: str, latest: Revision | None, files: dict[str, bytes]) -> Revision:
         if latest and _in_use(name, files) == latest.files:

@@ -13,7 +13,7 @@ from sayonce.domain.record import Record
 from sayonce.domain.revision import PLAN, POST, Revision
 from sayonce.errors import SayonceError, explain
 from sayonce.imaging.web import COPIES, for_the_web
-from sayonce.rendering.page import render_page
+from sayonce.rendering.page import render_page, shown_images
 from sayonce.rendering.post import read_post
 from sayonce.templating import Templates
 from sayonce.text.files import write_whole
@@ -42,7 +42,7 @@ class Bundle:
 
     def save_page(self, revision: Revision) -> None:
         article = read_post(revision.text, self.post)
-        self._save_copies(revision.images)
+        self._save_copies(shown_images(article, revision.images))
         write_whole(self.page, render_page(article, self.templates, revision.images))
 
     def _save_copies(self, images: Mapping[str, bytes]) -> None:

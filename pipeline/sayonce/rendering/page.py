@@ -48,6 +48,12 @@ def render_page(
     )
 
 
+def shown_images(article: Article, images: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Without the social card, which the page names but never shows."""
+    unshown = article.card and article.card != article.cover and article.card.file
+    return {path: content for path, content in images.items() if path != unshown}
+
+
 def date_in(language: str, day: datetime.date) -> str:
     locale = _locale(language)
     return format_date(day, "long", locale) if locale else day.isoformat()

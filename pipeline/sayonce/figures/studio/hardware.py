@@ -25,6 +25,8 @@ def unfit_because() -> str:
     """Empty if the default model fits."""
     import psutil
 
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):  # on a Mac too, for want of its own
+        return "There is no GPU"
     memory = psutil.virtual_memory().total
     if (platform.system(), platform.machine()) == ("Darwin", "arm64"):
         return "" if memory >= _UNIFIED_MEMORY else "This Mac has under 32 GB of memory"
