@@ -120,6 +120,8 @@ class Settings(BaseSettings):
     """The [research] table, which the source library validates."""
     tools: dict[str, Any] = Field(default_factory=dict)
     """The [tools] table, which the tools validate."""
+    calendar: dict[str, Any] = Field(default_factory=dict)
+    """The [calendar] table, which the calendar validates."""
     targets: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """The [targets.NAME] tables, which each kind of target validates."""
 
