@@ -42,6 +42,8 @@ class Illustrator:
     ) -> Illustration:
         """A picture waits for neither the text nor the title. A failure is told in the result."""
         fault = ""
+        if self.desk.gateway.small:  # its question for a section is often another section's
+            slot = replace(slot, scope="")
         if self.commissions and slot.figure.kind == "picture":
             try:
                 return await self._painted(self.commissions, slot, title)
