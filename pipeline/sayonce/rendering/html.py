@@ -30,6 +30,7 @@ _CLEANER = nh3.Cleaner(
         "div": {"tabindex"},
         "img": {"src", "alt", "title", "width", "height", "srcset", "sizes", "loading"},
         "ol": {"start"},
+        "pre": {"tabindex"},
         "td": {"style"},
         "th": {"style"},
     },
@@ -61,6 +62,7 @@ def render_body(markdown: str, pictures: Mapping[str, WebPicture] | None = None)
             _size_images(token.children, pictures or {})
     _make_figures(tokens)
     html = parser.renderer.render(tokens, parser.options, {})
+    html = html.replace("<pre>", '<pre tabindex="0">')  # so that a keyboard can scroll it
     return Body(Markup(_CLEANER.clean(html)), headings)
 
 
