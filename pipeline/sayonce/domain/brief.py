@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from sayonce.domain.language import language_name, language_tag
+from sayonce.domain.moment import read_moment
 from sayonce.domain.value import Value
 
 MAX_BRIEF_BYTES = 256 * 1024
@@ -38,6 +39,12 @@ class Brief(Value):
     sources: tuple[str, ...] = Field(
         (), title="Sources", description="Files, folders and URLs to take facts from."
     )
+    publish_to: tuple[str, ...] = Field(
+        (), title="Publish to", description="Names of targets in sayonce.toml."
+    )
+    publish_at: str = Field(
+        "", title="Publish at", description="As in 2030-05-17 09:00 Europe/Berlin."
+    )
 
     @field_validator("topic")
     @classmethod
@@ -53,7 +60,7 @@ class Brief(Value):
             return re.sub(r"\D", "", count[1])
         return words
 
-    @field_validator("keywords", "must_cover", "avoid", mode="before")
+    @field_validator("keywords", "must_cover", "avoid", "publish_to", mode="before")
     @classmethod
     def _read_typed_list(cls, items: Any, field: ValidationInfo) -> Any:
         if not isinstance(items, str):
@@ -61,7 +68,7 @@ class Brief(Value):
         # A subject to cover often holds commas of its own.
         return re.split(r"[;\n]" if field.field_name == "must_cover" else r"[,;\n]", items)
 
-    @field_validator("keywords", "must_cover", "avoid")
+    @field_validator("keywords", "must_cover", "avoid", "publish_to")
     @classmethod
     def _drop_blanks_and_twins(cls, items: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(" ".join(item.split()) for item in items if item))
@@ -70,6 +77,13 @@ class Brief(Value):
     @classmethod
     def _normalise_language(cls, language: str) -> str:
         return language_tag(language or "en")
+
+    @field_validator("publish_at", mode="before")
+    @classmethod
+    def _require_moment(cls, typed: Any) -> str:
+        if text := str(typed or "").strip():  # TOML and YAML give a date, not its text
+            read_moment(text)
+        return text
 
     @model_validator(mode="after")
     def _limit_size(self) -> Self:

@@ -89,3 +89,27 @@ class ProviderRow(SQLModel, table=True):
     address: str = Field(primary_key=True)
     next_request: float
     """Unix time."""
+
+
+class PublicationRow(SQLModel, table=True):
+    __tablename__ = "publication"
+
+    key: str = Field(primary_key=True)
+    place: str = Field(primary_key=True)
+    copy_id: str = Field(sa_type=Text)
+    released: bool
+    seen: dict[str, str] = Field(sa_type=JSON)
+    sent: dict[str, str] = Field(sa_type=JSON)
+    begun: float | None
+    tried: float | None
+
+
+class PostFileRow(SQLModel, table=True):
+    """A Markdown file as it was last published. It has no id, and is known again by these."""
+
+    __tablename__ = "post_file"
+
+    key: str = Field(primary_key=True)
+    path: str = Field(sa_type=Text)
+    slug: str
+    text: str = Field(sa_type=_AnyText)
