@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from blogs.fixtures import blog, publish, started  # noqa: F401
 from machines import database, move_to, processes  # noqa: F401
 from postgres import postgres_server, postgres_url  # noqa: F401
 from sayonce.cli import main

@@ -15,6 +15,7 @@ from sayonce.cli import (
     doctor,
     editing,
     pictures,
+    publish,
     serve,
     submit,
     tools,
@@ -41,6 +42,7 @@ app.command()(pictures.figures)
 app.command()(pictures.alt)
 app.command()(ask.ask)
 app.add_typer(tools.app, name="tools")
+app.command()(publish.publish)
 app.command()(serve.serve)
 app.command()(serve.paint)
 app.command()(submit.submit)

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ _DOWNLOAD_GIB = 6
 
 
 def doctor(model: Model = None, local_model: LocalModel = None) -> None:
-    """Check the settings, the model and the GPU. Exits 1 if something needs fixing."""
+    """Check the settings, the model, the GPU and the targets. Exits 1 if something needs fixing."""
     from sayonce.settings import load_settings
 
     try:
@@ -36,6 +36,7 @@ def doctor(model: Model = None, local_model: LocalModel = None) -> None:
         "model": _models,
         "GPU": _gpu,
     }
+    checks |= {f"target {name}": partial(_target, name) for name in settings.targets}
     failed = False
     for name, check in checks.items():
         try:
@@ -114,13 +115,22 @@ def _answers(settings: "Settings") -> str:
 
 
 def _gpu(settings: "Settings") -> str:
-    if not shutil.which("nvidia-smi"):
-        return "no NVIDIA GPU found, and none is needed"
-    query = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader"]
-    found = subprocess.run(query, capture_output=True, text=True, check=False)
-    if found.returncode:
-        return "nvidia-smi fails, so reinstall the driver to use the GPU; none is needed"
-    return f"{found.stdout.strip()}; to write on it, serve a model with Ollama and pass --model"
+    from sayonce.figures.studio.hardware import nvidia_card, unfit_because
+    from sayonce.figures.studio.setup import DEFAULT_MODEL
+
+    if (settings.image_model or "").casefold() == "none":
+        return "image_model is none, so figures are drawn"
+    if not settings.image_model and (reason := unfit_because()):
+        return f"{reason}, so figures are drawn"
+    card = nvidia_card()
+    where = f"the {card.name}" if card else "this machine"
+    return f"{settings.image_model or DEFAULT_MODEL} paints on {where}"
+
+
+def _target(name: str, settings: "Settings") -> str:
+    from sayonce.delivery import check_target
+
+    return check_target(name, settings)
 
 
 def _nearest_existing(path: Path) -> Path:

@@ -40,9 +40,15 @@ def finding_lines(file: Path, findings: Iterable["Finding"]) -> list[str]:
 
 
 def print_diff(before: str, after: str, old: Path, new: Path) -> None:
-    for line in difflib.unified_diff(
-        before.splitlines(), after.splitlines(), str(old), str(new), n=1, lineterm=""
-    ):
+    print_diff_lines(
+        difflib.unified_diff(
+            before.splitlines(), after.splitlines(), str(old), str(new), n=1, lineterm=""
+        )
+    )
+
+
+def print_diff_lines(lines: Iterable[str]) -> None:
+    for line in lines:
         results.print(printable(line), style={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
 
 

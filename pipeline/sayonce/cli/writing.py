@@ -80,7 +80,7 @@ def write(
     from sayonce.workspace import create_job
 
     jobs = Jobs.open(settings)
-    _run(jobs, create_job(jobs, wanted, settings, seed), settings, plan_only, as_json)
+    _run(jobs, create_job(jobs, wanted, settings, seed, own=True), settings, plan_only, as_json)
 
 
 def resume(
@@ -120,5 +120,7 @@ def _run(jobs: "Jobs", job: "Job", settings: "Settings", plan_only: bool, as_jso
         for line in finding_lines(folder / "index.md", record.findings):
             say(line, style="yellow")
         say(f"{record.status}: {record.words:,} words in {folder / 'index.html'}", style="bold")
+        if job.brief.publish_to:  # only a flow knows whether somebody has to approve it first
+            say(f"`sayonce publish {job.id}` sends it to {', '.join(job.brief.publish_to)}.")
     if as_json:
         print(record.model_dump_json(indent=2))

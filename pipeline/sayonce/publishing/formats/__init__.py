@@ -1,0 +1,1 @@
+"""A post's body in each destination's own markup. All are written from one parsed tree."""

@@ -1,0 +1,234 @@
+"""What Hugo and Jekyll share: a Markdown file with front matter, in the user's own site."""
+
+import datetime
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+from pydantic import Field, field_validator
+
+from sayonce.domain.moment import now, read_moment, read_zone
+from sayonce.domain.publication import Fields
+from sayonce.errors import SayonceError
+from sayonce.publishing.destination import Copy, Packed, Page, Status
+from sayonce.publishing.kinds.folder import (
+    FolderDestination,
+    FolderTarget,
+    images_in,
+    lacking,
+    remove_unshown,
+)
+from sayonce.publishing.kinds.git import Git
+from sayonce.publishing.post import Post
+from sayonce.text.files import split_front_matter, write_whole
+
+_KEY = "publish_id"
+_TIMEZONE = re.compile(r"""(?im)^[ "]*timezone"? *[:=] *["']?([\w/+-]+)""")  # TOML, YAML or JSON
+_SUFFIXES = (".md", ".markdown", ".html")
+
+
+class GeneratorTarget(FolderTarget):
+    section: str = ""
+    """The folder of the posts, inside the site."""
+    front_matter: dict[str, Any] = Field(default_factory=dict)
+    """Fields for every post, such as an author."""
+    commit: bool = False
+    push: bool = False
+
+    @field_validator("section")
+    @classmethod
+    def _stay_in_the_site(cls, section: str) -> str:
+        if Path(section).anchor or ".." in Path(section).parts:
+            raise ValueError("it must be a folder inside the site")
+        return section
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes every value: Go, Ruby and Python disagree on what `no`, `y` or `1e3` are."""
+
+    def represent_mapping(self, tag: str, mapping: Any, flow_style: Any = None) -> yaml.MappingNode:
+        node = super().represent_mapping(tag, mapping, flow_style)
+        for name, _ in node.value:
+            name.style = None
+        return node
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "'")
+)
+
+
+class Generator(FolderDestination[GeneratorTarget]):
+    table = GeneratorTarget
+    default_section: ClassVar[str]
+    configurations: ClassVar[tuple[str, ...]]
+    draft_field: ClassVar[tuple[str, bool]]
+    """The field that hides a post, and the value at which it does."""
+
+    @abstractmethod
+    def new_file(self, post: Post) -> Path: ...
+
+    @abstractmethod
+    def folder_for(self, file: Path, key: str) -> Path:
+        """Of the images of the post in that file."""
+
+    @abstractmethod
+    def slug_from(self, file: Path) -> str:
+        """For a post whose front matter has none."""
+
+    @abstractmethod
+    def reference_to(self, file: Path) -> str:
+        """A tag that the generator replaces with the post's address."""
+
+    @abstractmethod
+    def write(self, post: Post, images: Path) -> tuple[dict[str, Any], str]:
+        """The generator's own fields, and the body."""
+
+    @property
+    def section(self) -> Path:
+        return self.target.path / (self.target.section or self.default_section)
+
+    @cached_property
+    def configuration(self) -> Path:
+        files = (self.target.path / name for name in self.configurations)
+        if file := next(filter(Path.is_file, files), None):
+            return file
+        raise SayonceError(
+            f"{self.target.path} has no {self.configurations[0]}. "
+            f"Set the target's path to the top of your {type(self).__name__} site."
+        )
+
+    def check(self) -> str:
+        self.require_writable()
+        if self.target.commit or self.target.push:
+            Git(self.target.path).check(self.target.push)
+        return f"{self.configuration} found; posts go to {self.section}"
+
+    def images_folder(self, post: Post, copy: Copy | None) -> Path:
+        return self.folder_for(self._file_of(post, copy), post.key)
+
+    def find(self, key: str, copy_id: str) -> Copy | None:
+        if copy_id and (file := self.target.path / copy_id).is_file():
+            return self._read(file)
+        return next((self._read(f) for f, text in self._posts() if _field(_KEY, text) == key), None)
+
+    def holder_of(self, slug: str) -> Copy | None:
+        for file, text in self._posts():
+            if slug in (_field("slug", text), self.slug_from(file)):
+                name = file.relative_to(self.target.path).as_posix()
+                return Copy(name, _field(_KEY, text), slug, str(file), "live", None, {})
+        return None
+
+    def pack(self, post: Post, uploads: dict[str, Any], copy: Copy | None) -> Packed:
+        file = self._file_of(post, copy)
+        own, body = self.write(post, self.folder_for(file, post.key))
+        fields = {
+            "title": post.title,
+            "slug": post.slug,
+            "description": post.description,
+            "tags": list(post.tags),
+            "categories": list(post.categories),
+        } | own
+        fields = {name: value for name, value in fields.items() if value}
+        fields |= self.target.front_matter | {_KEY: post.key}
+        name, hidden = self.draft_field
+        date = (copy.date if copy else post.date) or now()
+        fields |= {"date": date.isoformat(), name: hidden != bool(copy and copy.is_released)}
+        matter = yaml.dump(fields, None, _Dumper, sort_keys=False, allow_unicode=True, width=1e9)
+        text = f"---\n{matter}---\n\n{body}"
+        expected = self._fields_of(text, file) | lacking(text, post.images)
+        return Packed(expected, partial(self._save, file, text))
+
+    def set_status(self, copy: Copy, status: Status, date: datetime.datetime | None) -> None:
+        name, hidden = self.draft_field
+        lines = {name: str(hidden == (status == "draft")).lower()}
+        if date:
+            lines["date"] = f"'{date.isoformat()}'"
+        matter, end, body = copy.raw.partition("\n---")
+        for field, value in lines.items():
+            matter = re.sub(rf"\n{field}:.*", "", matter) + f"\n{field}: {value}"
+        write_whole(self.target.path / copy.id, matter + end + body)
+
+    def timezone(self) -> datetime.tzinfo | None:
+        named = _TIMEZONE.search(self.configuration.read_text("utf-8", errors="replace"))
+        return read_zone(named[1]) if named else None
+
+    def pages(self) -> Iterator[Page]:
+        for file, text in self._posts():
+            with suppress(SayonceError):  # front matter that is not ours to judge
+                fields = split_front_matter(text, file)[0]
+                title, slug = fields.get("title"), fields.get("slug") or self.slug_from(file)
+                if isinstance(title, str) and self._state_of(fields)[0] == "live":
+                    yield Page(self.reference_to(file), title, str(slug))
+
+    def finish(self, copy: Copy) -> None:
+        file = self.target.path / copy.id
+        folder = self.folder_for(file, copy.key)
+        remove_unshown(images_in(folder, copy.key), copy.raw)
+        git = Git(self.target.path)
+        if self.target.commit or self.target.push:
+            verb = "Publish" if copy.is_released else "Draft"
+            git.commit([file, *images_in(folder, copy.key)], folder, f"{verb} {copy.slug}")
+        if self.target.push:
+            git.push()
+
+    def _file_of(self, post: Post, copy: Copy | None) -> Path:
+        """It never moves, since other posts may refer to it. Its front matter gives its address."""
+        return self.target.path / copy.id if copy else self.new_file(post)
+
+    def _save(self, file: Path, text: str) -> str:
+        write_whole(file, text)
+        return file.relative_to(self.target.path).as_posix()
+
+    def _posts(self) -> Iterator[tuple[Path, str]]:
+        _ = self.configuration  # or a slip in the path would fill a new folder
+        for file in sorted(self.section.rglob("*")):
+            if file.suffix in _SUFFIXES and file.is_file():
+                yield file, file.read_text("utf-8-sig", errors="replace")
+
+    def _read(self, file: Path) -> Copy:
+        text = file.read_text("utf-8-sig", errors="replace")
+        fields, key = split_front_matter(text, file)[0], _field(_KEY, text)
+        status, date = self._state_of(fields)
+        intact = (image.name for image in images_in(self.folder_for(file, key), key))
+        return Copy(
+            id=file.relative_to(self.target.path).as_posix(),
+            key=key,
+            slug=str(fields.get("slug", "")),
+            address=str(file),
+            status=status,
+            date=date,
+            fields=self._fields_of(text, file) | lacking(text, intact),
+            raw=text,
+        )
+
+    def _state_of(self, fields: dict[str, Any]) -> tuple[Status, datetime.datetime | None]:
+        date = None
+        with suppress(ValueError):
+            date = read_moment(str(fields.get("date")))
+            date = date if date.tzinfo else date.replace(tzinfo=datetime.UTC)
+        name, hidden = self.draft_field
+        if name in fields and (str(fields[name]).lower() in ("true", "yes", "on")) == hidden:
+            return "draft", date
+        return "scheduled" if date and date > now() else "live", date
+
+    def _fields_of(self, text: str, file: Path) -> Fields:
+        fields, body = split_front_matter(text, file)
+        kept = {k: v for k, v in fields.items() if k not in ("date", self.draft_field[0])}
+        matter = yaml.safe_dump(kept, allow_unicode=True, width=1e9)
+        return {"front matter": matter.strip(), "text": body.strip()}
+
+
+def _field(name: str, text: str) -> str:
+    """From YAML or TOML front matter, however faulty the rest of it is."""
+    matter = re.match(r"\s*(---|\+\+\+)\n(.*?)\n\1", text, re.DOTALL)
+    found = matter and re.search(rf"^{name}\s*[:=]\s*[\"']?([^\s\"']+)", matter[2], re.MULTILINE)
+    return found[1] if found else ""

@@ -1,0 +1,76 @@
+"""Hugo: a page bundle."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from sayonce.publishing.formats.markdown import Markdown
+from sayonce.publishing.formats.tree import Figure
+from sayonce.publishing.kinds.generator import Generator
+from sayonce.publishing.post import Post
+
+_SHORTCODE = re.compile(
+    r"\{\{(?:<((?:(?!\*/).)*?)>|%((?:(?!\*/).)*?)%)\}\}|\{(?=\{[<%])|(?<=<)!(?=--more-->)"
+)
+# Hugo's own escape needs both ends of a shortcode. For the rest, it is made to print one character.
+_CHARACTERS = {"{": "open_brace", "!": "exclamation_mark"}
+
+
+class _HugoMarkdown(Markdown):
+    def verbatim(self, code: str) -> str:
+        return _SHORTCODE.sub(_defused, code)
+
+    def heading_id(self, anchor: str) -> str:
+        return f' {{id="{anchor}"}}'
+
+    def figure(self, figure: Figure) -> str:
+        if not figure.caption:
+            return super().figure(figure)
+        caption = re.sub(r"[^\w ,.?\'’]|_|(?<=^\d)\.", _entity, figure.caption)  # it is Markdown
+        alt = figure.alt.replace("`", "'")
+        return f"{{{{< figure src=`{figure.source}` alt=`{alt}` caption=`{caption}` >}}}}"
+
+
+class Hugo(Generator):
+    default_section = "content/posts"
+    configurations = tuple(
+        f"{folder}{name}.{suffix}"
+        for folder in ("", "config/_default/")
+        for name in ("hugo", "config")
+        for suffix in ("toml", "yaml", "yml", "json")
+    )
+    draft_field = ("draft", True)
+
+    def new_file(self, post: Post) -> Path:
+        return self.section / post.slug / "index.md"
+
+    def folder_for(self, file: Path, key: str) -> Path:
+        return file.parent
+
+    def slug_from(self, file: Path) -> str:
+        return file.parent.name if file.name.partition(".")[0] in ("index", "_index") else file.stem
+
+    def reference_to(self, file: Path) -> str:
+        inside_content = file.relative_to(self.target.path).parts[1:]
+        return f"{{{{< relref `/{'/'.join(inside_content)}` >}}}}"
+
+    def write(self, post: Post, images: Path) -> tuple[dict[str, Any], str]:
+        body = _HugoMarkdown(post.body).document()
+        fields: dict[str, Any] = {}
+        # Hugo's social image is the resource named like *feature*, or else like *cover*.
+        if post.card and post.card.file.startswith("card"):
+            fields["resources"] = [{"src": post.card.file, "name": f"feature-{post.card.file}"}]
+        if post.cover:  # Hugo leaves this to its themes, which mostly read one of the two
+            fields["cover"] = {"image": post.cover.file, "alt": post.cover.alt, "relative": True}
+            fields["featured_image"] = post.cover.file
+        return fields | {name: mark for mark, name in _CHARACTERS.items() if name in body}, body
+
+
+def _defused(found: re.Match[str]) -> str:
+    if (mark := found[0]) in _CHARACTERS:
+        return f"{{{{% param {_CHARACTERS[mark]} %}}}}"
+    return f"{mark[:3]}/*{mark[3:-3]}*/{mark[-3:]}"
+
+
+def _entity(mark: re.Match[str]) -> str:
+    return f"&#{ord(mark[0])};"

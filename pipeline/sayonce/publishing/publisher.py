@@ -1,0 +1,181 @@
+"""Publishes one post to one destination.
+
+Every step first looks at what is there, so after a lost reply or a kill the cure is to run again.
+"""
+
+import datetime
+import time
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from sayonce.errors import SayonceError
+from sayonce.publishing.destination import Copy, Destination, InterruptionError, Packed
+from sayonce.publishing.post import Post
+from sayonce.publishing.receipt import DifferenceError, Receipt, difference, differing
+from sayonce.publishing.release import Release, Wish, decide
+from sayonce.store.publications import Publications
+
+RETRY_WAITS = (5, 20)
+SETTLING_SECONDS = 5  # for a request that outlived the process that sent it
+
+
+def publish(
+    post: Post, destination: Destination[Any], publications: Publications, wish: Wish
+) -> Receipt:
+    with publications.holding():
+        publishing = _Publishing(post.key, destination, publications, wish)
+        if (tried := publishing.record.tried) and abs(time.time() - tried) < SETTLING_SECONDS:
+            time.sleep(SETTLING_SECONDS)
+        for wait in RETRY_WAITS:
+            try:
+                return publishing.attempt(post)
+            except InterruptionError:
+                time.sleep(wait)
+        return publishing.attempt(post)
+
+
+class _Publishing:
+    def __init__(
+        self, key: str, destination: Destination[Any], publications: Publications, wish: Wish
+    ) -> None:
+        self.destination = destination
+        self.publications = publications
+        self.wish = wish
+        self.record = publications.get(key)
+        # These last through the attempts, since one whose reply was lost did its work too.
+        self.action = "unchanged"
+        self.uploaded: dict[str, None] = {}
+
+    def attempt(self, post: Post) -> Receipt:
+        copy = self.destination.find(post.key, self.record.copy_id)
+        release = decide(self.wish, self.destination, copy, post.date)
+        slug = self._free_slug(post, copy)
+        notes = [release.note, f"Another post has its slug, so it is {slug}." * (slug != post.slug)]
+        post = replace(post, slug=slug, date=release.date)
+        uploads, missing = self._find_images(post, copy)
+        if not self.wish.force:
+            self._refuse_to_undo(copy, release, self.destination.pack(post, uploads, copy))
+        for name in missing:
+            self.uploaded[name] = None
+            if not self.wish.dry_run:
+                self._note_attempt()
+                uploads[name] = self.destination.upload(post, post.images[name], copy)
+
+        packed = self.destination.pack(post, uploads, copy)
+        changed = differing(packed.fields, copy.fields if copy else {})
+        if self.action == "unchanged" and (
+            changed or missing or not (copy and release.holds_for(copy))
+        ):
+            self.action = "updated" if copy else "created"
+        shown = ""
+        if not self.wish.dry_run:
+            copy = self._release(self._save(copy, packed) if changed or not copy else copy, release)
+            self._note_seen(copy, begun=None, tried=None)
+            self.destination.finish(copy)
+            release = Release(copy.status, copy.date)
+        elif copy:
+            shown = difference(copy.fields, packed.fields, changed, ("there now", "to be sent"))
+        return Receipt(
+            action=self.action,
+            status=release.status,
+            date=release.date or (copy.date if copy else None),
+            address=copy.address if copy else "",
+            uploads=tuple(self.uploaded),
+            notes=tuple(filter(None, notes)),
+            difference=shown,
+        )
+
+    def _free_slug(self, post: Post, copy: Copy | None) -> str:
+        if copy and post.goes_by(copy.slug):
+            return copy.slug
+        slug, numbers = post.slug, count(2)
+        while (holder := self.destination.holder_of(slug)) and not (copy and holder.id == copy.id):
+            if not post.may_renumber:
+                adopt = f" If it is this very post, add `publish_id: {holder.key}` there instead."
+                raise SayonceError(
+                    f"Another post has the slug {slug!r} ({holder.address}). "
+                    f"Choose another with `slug:` in the front matter.{adopt * bool(holder.key)}"
+                )
+            slug = f"{post.slug}-{next(numbers)}"
+        return slug
+
+    def _find_images(self, post: Post, copy: Copy | None) -> tuple[dict[str, Any], list[str]]:
+        since = datetime.datetime.fromtimestamp(self.record.begun or time.time(), datetime.UTC)
+        found = {
+            image.name: self.destination.find_image(post, image, copy, since)
+            for image in self.destination.images_of(post)
+        }
+        missing = [name for name, upload in found.items() if upload is None]
+        return {name: upload for name, upload in found.items() if upload is not None}, missing
+
+    def _refuse_to_undo(self, copy: Copy | None, release: Release, packed: Packed) -> None:
+        """Stop if a person has changed the post there, or taken it away."""
+        record = self.record
+        if (record.copy_id and not copy) or (copy and copy.status == "trashed"):
+            raise SayonceError("The post was deleted there. To bring it back, pass --force.")
+        if copy is None:
+            return
+        if record.released and not copy.is_released and release.status != "draft":
+            raise SayonceError("The post was unpublished there. To undo that, pass --force.")
+        if not (record.seen or record.sent):
+            if unknown := differing(packed.fields, copy.fields):
+                raise DifferenceError(
+                    f"{copy.address} was published from another database, and differs. "
+                    "If nobody has edited it there, pass --force.",
+                    difference(packed.fields, copy.fields, unknown, ("to be sent", "there now")),
+                )
+            return
+        # Each field alone, since a save may be several requests.
+        edited = [
+            name
+            for name in record.seen | record.sent
+            if copy.fields.get(name, "")
+            not in (record.seen.get(name), record.sent.get(name), packed.fields.get(name))
+        ]
+        if edited:
+            labels = ("as published", "there now")
+            raise DifferenceError(
+                f"The post was edited at {copy.address}. "
+                "Make the same change in the article, or pass --force to overwrite it.",
+                difference(record.sent | record.seen, copy.fields, edited, labels),
+            )
+
+    def _save(self, copy: Copy | None, packed: Packed) -> Copy:
+        before = {"seen": copy.fields, "copy_id": copy.id} if copy else {"seen": {}, "copy_id": ""}
+        self._note_attempt(sent=packed.fields, released=bool(copy and copy.is_released), **before)
+        copy = self._read_back(packed.save())
+        if damaged := differing(packed.fields, copy.fields):
+            self._note_seen(copy)  # or the damage would pass for a person's edit
+            raise DifferenceError(
+                f"{copy.address} did not keep the {' and '.join(damaged)} as sent, so its status "
+                f"is still {copy.status}. A plugin or the user's role may be the cause.",
+                difference(packed.fields, copy.fields, damaged, ("as sent", "there now")),
+            )
+        return copy
+
+    def _release(self, copy: Copy, release: Release) -> Copy:
+        if release.holds_for(copy):
+            return copy
+        self._note_seen(copy)
+        self.destination.set_status(copy, release.status, release.date)
+        if not release.holds_for(copy := self._read_back(copy.id)):
+            raise SayonceError(
+                f"{copy.address} was to be {release.status} with the date {release.date}, but is "
+                f"{copy.status} with {copy.date}. Check the clocks of both machines."
+            )
+        return copy
+
+    def _read_back(self, copy_id: str) -> Copy:
+        if (copy := self.destination.find(self.record.key, copy_id)) is None:
+            raise SayonceError("The post was accepted, but cannot be read back. Look at the site.")
+        return copy
+
+    def _note_attempt(self, **changes: Any) -> None:
+        self._note(begun=self.record.begun or time.time(), tried=time.time(), **changes)
+
+    def _note_seen(self, copy: Copy, **changes: Any) -> None:
+        self._note(copy_id=copy.id, released=copy.is_released, seen=copy.fields, sent={}, **changes)
+
+    def _note(self, **changes: Any) -> None:
+        self.record = self.publications.save(self.record.but(**changes))
