@@ -34,6 +34,11 @@ deployments:
           approve_article: true
 
   - name: default
+    description: Publish a written article, or update it.
+    entrypoint: sayonce_flows.publish.publish_article
+    work_pool: *pool
+
+  - name: default
     description: Resume the articles whose worker has died.
     entrypoint: sayonce_flows.recovery.recover_runs
     work_pool: *pool
@@ -43,7 +48,7 @@ deployments:
         posture: Proactive
         match_related:
           prefect.resource.role: flow
-          prefect.resource.name: [write-article, recover-runs]
+          prefect.resource.name: [write-article, publish-article, recover-runs]
         for_each: [prefect.resource.id]
         after:
           - prefect.flow-run.Pending

@@ -21,7 +21,7 @@ from prefect.runtime import flow_run
 from prefect.states import Cancelled, Crashed, Failed, Scheduled
 
 from sayonce.errors import BusyError
-from sayonce.service.names import FLOW
+from sayonce.service.names import FLOW, PUBLISH_FLOW
 from sayonce.service.settings import ServiceSettings, service_settings
 from sayonce.settings import load_settings
 from sayonce.store.jobs import Jobs
@@ -62,7 +62,8 @@ class Recovery:
     """Runs that the caller knows to have a process."""
 
     async def sweep(self) -> None:
-        await self._each_dead(FLOW, self._settle)
+        await self._each_dead(FLOW, self._settle_article)
+        await self._each_dead(PUBLISH_FLOW, self._settle)
 
     async def close_dead_sweeps(self) -> None:
         replaced: State[Any] = Failed(message="Its process died. A later run did its work.")
@@ -76,7 +77,7 @@ class Recovery:
                 message = "The service was stopped."
                 await self._move(run_id, Scheduled(name="Interrupted", message=message))
 
-    async def _each_dead(self, name: str, act: Callable[[FlowRun], Awaitable[None]]) -> None:
+    async def _each_dead(self, name: str, act: Callable[[FlowRun], Awaitable[object]]) -> None:
         runs = await self.client.read_flow_runs(
             flow_filter=FlowFilter.model_validate({"name": {"any_": [name]}}),
             flow_run_filter=FlowRunFilter.model_validate(_UNDER_WAY),
@@ -98,7 +99,11 @@ class Recovery:
         starting = run.state.is_pending() and age < _TIME_TO_START
         return not (starting or self.jobs.is_held(lock_name(run.id)))
 
-    async def _settle(self, run: FlowRun) -> None:
+    async def _settle_article(self, run: FlowRun) -> None:
+        if (state := await self._settle(run)).is_final():
+            await announce(self.service, run.id, state)
+
+    async def _settle(self, run: FlowRun) -> State[Any]:
         state: State[Any]
         if run.state and run.state.is_cancelling():
             state = Cancelled(message="Cancelled. Retry goes on from here.")
@@ -111,8 +116,7 @@ class Recovery:
                 "ran out of memory, then Retry: finished calls are kept."
             )
         await self._move(run.id, state)
-        if state.is_final():
-            await announce(self.service, run.id, state)
+        return state
 
     async def _recoveries_used(self, run_id: UUID) -> int:
         """Since a person last had a hand in the run."""

@@ -10,9 +10,12 @@ from prefect.exceptions import Abort
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Completed, Failed
 
+from sayonce.delivery import parcel_of
 from sayonce.domain.brief import Brief
 from sayonce.domain.revision import PLAN
 from sayonce.errors import BusyError, DeadEndError, SayonceError
+from sayonce.publishing.release import Wish
+from sayonce.publishing.targets import choose_targets
 from sayonce.run import run_job
 from sayonce.service.names import FLOW, article_id
 from sayonce.service.settings import ServiceSettings, service_settings
@@ -23,6 +26,7 @@ from sayonce.workspace import as_begun, create_job
 from sayonce_flows.exhibits import Exhibits
 from sayonce_flows.firings import is_superseded
 from sayonce_flows.gates import Gates, RejectedError
+from sayonce_flows.publish import publish_unattended
 from sayonce_flows.recovery import lock_name
 from sayonce_flows.steps import TaskSteps, engine_messages
 from sayonce_flows.webhook import announce
@@ -93,6 +97,8 @@ async def _attempt(
     """Runs from the top after each gate and each crash. What is done is not done again."""
     job_id, step = article_id(run.id), TaskSteps(exhibits)
     try:
+        # A misspelt target is refused before anything is paid for.
+        targets = choose_targets(brief.publish_to, settings) if brief.publish_to else []
         job = jobs.find(job_id) or create_job(jobs, brief, settings, job_id=job_id)
         settings = as_begun(job, settings)
         gates = Gates(run, jobs, settings, exhibits, step)
@@ -103,14 +109,21 @@ async def _attempt(
         record = await run_job(jobs, job_id, settings, step)
         article = await (gates.approved if service.approve_article else gates.show)("article")
         await exhibits.hand_over(article, record)
+        message = (
+            f"{record.status}: revision {article.number}, "
+            f"{record.words:,} words, in {record.folder}"
+        )
+        if targets:
+            parcel, wish = (
+                parcel_of(jobs, job_id, article.number),
+                Wish(live=True, at=brief.publish_at),
+            )
+            message += f". {await publish_unattended(jobs, parcel, targets, settings, wish)}"
     except RejectedError as error:
         return Cancelled(name="Rejected", message=str(error))
     except SayonceError as error:
         return _failure(error)
-    return Completed(
-        message=f"{record.status}: revision {article.number}, "
-        f"{record.words:,} words, in {record.folder}"
-    )
+    return Completed(message=message)
 
 
 def _failure(error: SayonceError) -> State[Any]:

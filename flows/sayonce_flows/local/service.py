@@ -22,6 +22,7 @@ from sayonce_flows.local.deployment import deploy
 from sayonce_flows.local.schedules import apply_schedules, read_schedules
 from sayonce_flows.local.server import prefect_server
 from sayonce_flows.local.worker import WarmWorker, await_warmth, warm_up
+from sayonce_flows.publish import publish_article
 from sayonce_flows.recovery import Recovery
 from sayonce_flows.write import write_article
 
@@ -44,6 +45,7 @@ async def run_service(
     studio = nullcontext() if service.remote_pictures else painting_studio(settings, warm=True)
     with suppress(asyncio.CancelledError):
         async with studio, prefect_server(listener) as serving, get_client() as client:
+            await deploy(client, publish_article)
             deployment = await deploy(client, write_article)
             await apply_schedules(client, deployment, schedules, home.folder / "schedules.json")
             await asyncio.to_thread(await_warmth)

@@ -32,6 +32,12 @@ def submit(
     language: options.Language = None,
     notes: options.Notes = None,
     sources: options.Sources = None,
+    publish_to: Annotated[
+        list[str] | None, typer.Option(help="A target to publish it to; repeatable.")
+    ] = None,
+    publish_at: Annotated[
+        str | None, typer.Option(help='Its date there, as in "2030-05-17 09:00 Europe/Berlin".')
+    ] = None,
     approve_plan: Annotated[
         bool, typer.Option("--approve-plan", help="Wait for a person after the plan.")
     ] = False,
@@ -49,6 +55,7 @@ def submit(
 ) -> None:
     """Ask the service for an article: this machine's, or the one at PREFECT_API_URL."""
     from sayonce.cli.briefs import load_brief
+    from sayonce.publishing.receipt import Receipt
     from sayonce.service.client import Client
     from sayonce.service.home import ServiceHome
     from sayonce.settings import load_settings
@@ -68,6 +75,8 @@ def submit(
         language=language,
         notes=notes,
         sources=sources,
+        publish_to=publish_to,
+        publish_at=publish_at,
     )
     parameters = {
         "brief": wanted.model_dump(mode="json", exclude_defaults=True),
@@ -80,7 +89,7 @@ def submit(
     say(f"Article {run.article_id}, in run {run.id}")
     if not is_new:
         say("That key was used before. This is its first run, and no new one was made.")
-    result = {"id": run.article_id, "run": run.id}
+    result: dict[str, Any] = {"id": run.article_id, "run": run.id}
     if wait:
         try:
             _wait_for(client, run)
@@ -97,6 +106,10 @@ def submit(
             result["folder"] = str(Jobs.open(settings).get(run.article_id).folder)
         page = Path(result["folder"]) / "index.html"
         say(f"{result['status']}: {result['words']:,} words in {page}", style="bold")
+        if wanted.publish_to and is_new:
+            result["targets"] = json.loads(client.artifact("published", run))
+            for receipt in map(Receipt.model_validate, result["targets"]):
+                say(" ".join([receipt.summary(), *receipt.notes]))
     if as_json:
         print(json.dumps(result, indent=2))
 

@@ -6,13 +6,14 @@ from uuid import UUID
 from sayonce.domain.revision import PLAN, POST, Revision
 
 FLOW = "write-article"
+PUBLISH_FLOW = "publish-article"
 DEPLOYMENT = "default"
 POOL = "sayonce"
 
 Gate = Literal["plan", "article"]
 GATED_FILE: dict[Gate, str] = {"plan": PLAN, "article": POST}
 Decision = Literal["approve", "request changes", "reject"]
-Exhibit = Literal["progress", "plan", "article", "findings", "files"]
+Exhibit = Literal["progress", "plan", "article", "findings", "files", "published"]
 
 
 def article_id(run_id: UUID | str) -> str:
