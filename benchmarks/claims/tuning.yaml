@@ -1,0 +1,64 @@
+# Model-labelled. Each pair is a claim that the documents bear out, and a false one on the same
+# matter. The checker's thresholds and prompts were chosen on these, and on no others.
+corpus: sqlite
+pairs:
+- - SQLite keeps a whole database, with its tables, indices and views, in one file on disk.
+  - SQLite keeps each table of a database in a separate file on disk.
+- - You can copy an SQLite database from a 32-bit machine to a 64-bit one.
+  - An SQLite database must be converted before it moves from a 32-bit machine to a 64-bit one.
+- - An international team works on SQLite full-time.
+  - SQLite is maintained by unpaid students in their spare time.
+- - Only one writer at a time can work on an SQLite database file.
+  - SQLite lets many writers change one database file at the same instant.
+- - When the data sits on another device than the application, a client/server engine is usually the better choice.
+  - When the data sits on another device than the application, SQLite is usually the better choice.
+- - Versions of SQLite older than 3.7.0 cannot recover a database that crashed in WAL mode.
+  - Versions of SQLite older than 3.9.0 cannot recover a database that crashed in WAL mode.
+- - For applications that mostly read, WAL can be 1% or 2% slower than a rollback journal.
+  - For applications that mostly write, WAL is 1% or 2% slower than a rollback journal.
+- - The dbsqlfuzz fuzzer checks that SQLite copes with malformed database files.
+  - The dbsqlfuzz fuzzer repairs malformed database files for SQLite's users.
+- - The TCL harness simulates a crash in a separate process.
+  - The TCL harness simulates a crash by cutting power to the test machine.
+- - Putting EXPLAIN before a query shows the program that SQLite compiled it into.
+  - Putting EXPLAIN before a query makes SQLite run it faster.
+- - Its developers guess that only libz is deployed more widely than SQLite.
+  - Its developers guess that only libpng is deployed more widely than SQLite.
+- - Jean-loup Gailly and Mark Adler wrote the original zlib.
+  - Jean-loup Gailly and Mark Adler wrote the original SQLite.
+- - Fossil uses transactions to check that no history has been lost before each change.
+  - Git uses SQLite's transactions to check that no history has been lost before each change.
+- - On Windows with anti-virus software running, SQLite writes much faster than direct disk access.
+  - On Windows with anti-virus software running, direct disk writes are much faster than SQLite.
+- - Reading blobs is roughly an order of magnitude quicker than writing them.
+  - Writing blobs is roughly an order of magnitude quicker than reading them.
+- - After a power failure, SQLite rolls the unfinished transaction back without any help from the user.
+  - After a power failure, the user has to run a repair tool to roll the unfinished transaction back.
+- - On Windows, SQLite flushes pending writes with FlushFileBuffers().
+  - On unix, SQLite flushes pending writes with FlushFileBuffers().
+- - The developers intend to support SQLite until 2050.
+  - The developers intend to support SQLite until 2035.
+- - Comments make up more than 35% of SQLite's source code.
+  - Tests make up more than 35% of SQLite's source code.
+- - The project refuses outside patches so that SQLite stays free of copyright.
+  - The project refuses outside patches because it lacks the staff to review them.
+- - The authors' signed affidavits are kept in a firesafe at Hwaci's offices.
+  - The authors' signed affidavits are kept at the Library of Congress.
+- - SQLite caps trigger recursion so that a statement cannot use unbounded memory.
+  - SQLite places no limit on the recursion of triggers.
+- - SQLite could one day be rewritten in Rust, but a rewrite in Go is unlikely.
+  - SQLite could one day be rewritten in Go, but a rewrite in Rust is unlikely.
+- - Building with -O6 makes the binary 66% larger.
+  - Building with -O6 makes the binary 66% faster.
+- - GCC produces smaller and faster SQLite binaries than Clang.
+  - Clang produces smaller and faster SQLite binaries than GCC.
+- - SQLite has been able to enforce foreign keys since October 2009.
+  - SQLite has been able to enforce foreign keys since March 2009.
+- - Foreign keys are not enforced by default, so as not to break old databases.
+  - Foreign keys are enforced by default, which broke many old databases.
+- - The developers say to think of SQLite "as a replacement for fopen()".
+  - The developers say to think of SQLite "as the last database you will ever need".
+- - The developers like C because it is old, well known and slow to change.
+  - The developers chose C because it has the best memory safety.
+- - Paid support is on offer, although the source code costs nothing.
+  - Commercial users must buy a licence before they ship the source code.

@@ -1,0 +1,84 @@
+"""Finds the passage that supports a sentence, as far as that needs no language model."""
+
+from collections.abc import Sequence
+
+from sayonce.domain.evidence import Claim, Passage
+from sayonce.text.entailment import entails
+from sayonce.text.retrieval import RELEVANT, Index
+from sayonce.text.specifics import Specifics
+from sayonce.text.words import stems
+
+_NEAREST = 8
+_READ = 2  # of the nearest that have the sentence's specifics
+_SURE, _UNLIKELY = 0.9, 0.5
+_CONTRADICTED = 0.9
+_SAME_MATTER = 0.6  # entailment models call any sentence on another matter a contradiction
+
+
+class Support:
+    def __init__(self, index: Index, english: bool, model: str | None, given: str = "") -> None:
+        """With no entailment `model`, every claim that code passes is doubtful.
+
+        The names that are `given`, as in the brief, need not be in each passage.
+        """
+        self._index = index
+        self._english = english
+        self._model = model
+        self._given = given
+        self._weighed: dict[tuple[str, bool], Claim] = {}
+
+    def weigh(self, sentence: str, joining: bool = False) -> Claim:
+        """`joining` lets two passages support it together."""
+        if (sentence, joining) not in self._weighed:
+            self._weighed[sentence, joining] = self._weigh(sentence, joining)
+        return self._weighed[sentence, joining]
+
+    def specifics(self, sentence: str) -> Specifics:
+        """Its own: the user answers for those in the brief."""
+        return Specifics.of(sentence, self._english).beyond(self._given)
+
+    def lacking(self, sentence: str, passages: Sequence[Passage]) -> str:
+        """A figure, quotation or name that the passages do not have."""
+        every, own = Specifics.of(sentence, self._english), self.specifics(sentence)
+        return Specifics(every.figures, every.quotations, own.names).beyond(_read(passages)).first
+
+    def _weigh(self, sentence: str, joining: bool) -> Claim:
+        if not (near := self._index.search(sentence, _NEAREST, RELEVANT)):
+            return Claim(text=sentence, lacking=self.specifics(sentence).first)
+        options: list[tuple[Passage, ...]] = [(passage,) for passage in near]
+        options = [option for option in options if not self.lacking(sentence, option)][:_READ]
+        if joining and (pair := _pair(sentence, near)) and not self.lacking(sentence, pair):
+            options.append(pair)
+        if not options:
+            return Claim(text=sentence, passages=near[:1], lacking=self.lacking(sentence, near[:1]))
+        claims = []
+        for option in options:
+            claims.append(claim := self._read_against(sentence, option))
+            if claim.supported:
+                return claim
+        best = max(claims, key=lambda claim: claim.entailment or 0)
+        return best if best.supported is None else claims[0]
+
+    def _read_against(self, sentence: str, passages: tuple[Passage, ...]) -> Claim:
+        claim = Claim(text=sentence, passages=passages, supported=None)
+        if self._model is None:
+            return claim
+        odds = entails(self._model, _read(passages), sentence)
+        claim = claim.but(entailment=odds.entailment)
+        if odds.entailment >= _UNLIKELY:
+            return claim.but(supported=odds.entailment >= _SURE or None)
+        on_the_matter = self._index.search(sentence, 1, _SAME_MATTER) == list(passages)
+        contradicted = on_the_matter and odds.contradiction >= _CONTRADICTED
+        return claim.but(supported=False, contradicted=contradicted)
+
+
+def _read(passages: Sequence[Passage]) -> str:
+    """With their origins, since a passage says "it", and a tool's result may be a bare figure."""
+    return "\n".join(f"{passage.origin}: {passage.text}" for passage in passages)
+
+
+def _pair(sentence: str, near: Sequence[Passage]) -> tuple[Passage, ...]:
+    """The nearest passage, and the one that has most of what that one lacks."""
+    rest = stems(sentence) - stems(_read(near[:1]))
+    second = max(near, key=lambda passage: len(rest & stems(passage.text)))
+    return (near[0], second) if len(rest & stems(second.text)) >= 2 else ()
