@@ -24,6 +24,7 @@ _MARKER_SOURCE = """
   "keyword": keyword | default(""),
   "points": [point] if point is defined else section.points if section is defined else [],
   "covers": covers | default([]),
+  "passages": passages | default([]) | map(attribute="text") | list,
   "number": number | default(0),
 } | tojson }}
 """
@@ -123,9 +124,12 @@ class Asked:
 
 
 class _Author:
-    def __init__(self, seed, kind, count=0, words=0, keyword="", points=(), covers=(), number=0):
+    def __init__(
+        self, seed, kind, count=0, words=0, keyword="", points=(), covers=(), number=0, passages=()
+    ):
         self._random = random.Random(seed)
         self._kind, self._count, self._words = kind, count, words
+        self._facts = [fact for text in passages for fact in re.split(r"(?<=\.)\s+", text)]
         self._keyword, self._points, self._covers = keyword, points, covers
 
     def reply(self):
@@ -134,6 +138,12 @@ class _Author:
                 return self._list("Why is the {a} {n} in my {n}?")
             case "outline":
                 return self._list("The {a} {n} and its {n}")
+            case "points" if self._facts:
+                return self._list(*_PATTERNS, first=self._facts[: self._count])
+            case "fact":
+                return self._facts[0]
+            case "claim":
+                return "They differ. Answer: no"
             case "points":
                 return self._list(*_PATTERNS, first=[f"Consider {c}." for c in self._covers])
             case "vote":

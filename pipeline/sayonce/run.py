@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
 from sayonce.domain.article import Article
+from sayonce.domain.evidence import RESEARCH, Dossier
 from sayonce.domain.finding import Edit
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan, body_words
@@ -28,14 +29,17 @@ from sayonce.illustrating import Figures, Illustrated, making_figures, report_fa
 from sayonce.llm.desk import Desk
 from sayonce.llm.together import together
 from sayonce.planning.figures import with_figures
-from sayonce.planning.planner import BREADTH, make_plan
+from sayonce.planning.planner import BREADTH, ask_questions, make_plan
 from sayonce.rendering.post import read_post, write_post
 from sayonce.rendering.report import render_report
+from sayonce.research.dossiers import with_dossier
+from sayonce.research.gathering import is_wanted, research
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce.text.document import Document
+from sayonce.text.footnotes import with_footnotes, without_footnotes
 from sayonce.text.words import escaped
-from sayonce.workspace import account, open_desk, with_settings
+from sayonce.workspace import access_of, account, open_desk, with_settings
 
 T = TypeVar("T")
 
@@ -56,6 +60,7 @@ async def run_job(
     settings: Settings,
     step: Step = directly,
     plan_only: bool = False,
+    studio: AbstractAsyncContextManager[Studio | None] | None = None,
 ) -> Record:
     """Write the job's article. To resume is to call this again: the journal has the rest."""
     with jobs.holding(job_id):
@@ -69,9 +74,9 @@ async def run_job(
             if plan_only and folder.plan():
                 return run.close(job.but(status="planned"))
             # Opened first, so that the image model loads while the plan is being made.
-            opening = nullcontext() if plan_only else painting_studio(settings)
-            async with opening as studio, open_desk(jobs, job, settings) as desk:
-                return await run.write(desk, studio, plan_only)
+            opening = nullcontext() if plan_only else studio or painting_studio(settings)
+            async with opening as opened, open_desk(jobs, job, settings) as desk:
+                return await run.write(desk, opened, plan_only)
         except asyncio.CancelledError:
             run.close(job.but(status="interrupted"))
             raise
@@ -91,6 +96,10 @@ class _Run:
     seconds: dict[str, float] = field(default_factory=dict)
 
     async def write(self, desk: Desk, studio: Studio | None, plan_only: bool) -> Record:
+        # A job that was planned without research goes on without it.
+        is_new = not (desk.grounds or self.folder.latest(PLAN))
+        if is_new and is_wanted(desk.brief, self.settings):
+            desk = await self.stage("research", partial(self.research, desk))
         plan = await self.stage("plan", partial(self.plan, desk))
         if plan_only:
             return self.close(self.job.but(status="planned"))
@@ -106,6 +115,7 @@ class _Run:
             article = self.assemble(frame, body)
             edit = await self.stage("edit", partial(self.edit, desk, writer, plan, article))
             post = await self.stage("figures", partial(self.illustrate, figures, edit))
+        post = self.cite(post, edit)
         findings = moved(edit.open_findings, edit.markdown, post.markdown)
         edit = edit.but(markdown=post.markdown, open_findings=findings)
         await self.stage("render", partial(self.render, post))
@@ -114,8 +124,15 @@ class _Run:
         job = self.job.but(status=status, title=frame.title)
         words = self.parse(edit.markdown).words
         record = self.account(job).but(words=words, findings=findings, figures=post.figures)
-        self.report(record, plan, edit)
+        self.report(record, plan, edit, desk.grounds.dossier if desk.grounds else None)
         return self.close(job, record)
+
+    async def research(self, desk: Desk) -> Desk:
+        planning = replace(desk, gateway=desk.gateway.planner)
+        access = access_of(self.job, self.settings)
+        dossier = await research(planning, self.settings, access, partial(ask_questions, planning))
+        saved = self.folder.save(RESEARCH, dossier.model_dump_json(indent=2) + "\n", "write")
+        return with_dossier(desk, self.job, self.settings, saved.text)
 
     async def plan(self, desk: Desk) -> Plan:
         if (plan := self.folder.plan()) is None:
@@ -156,6 +173,8 @@ class _Run:
             article.keywords,
             self.job.brief,
             plan,
+            grounds=desk.grounds,
+            sourced_only=desk.sourced_only,
         )
         editor = Editor(desk.gateway, subject, switched_on(self.settings.checks), writer.extend)
         return await editor.edit(self.settings.edit_rounds)
@@ -167,14 +186,19 @@ class _Run:
         report_faults(illustrated.figures, self.job.id)
         return illustrated
 
+    def cite(self, post: Illustrated, edit: Edit) -> Illustrated:
+        """Last of all, so that each footnote is on a sentence as it was checked."""
+        unmarked = self.parse(without_footnotes(post.markdown))
+        return replace(post, markdown=with_footnotes(unmarked, edit.cited))
+
     async def render(self, post: Illustrated) -> None:
         # A run that was killed after this stage left an article, which a person may have changed.
         if self.folder.latest(POST) is None:
             self.folder.save(POST, post.markdown, "write", images=post.images)
 
-    def report(self, record: Record, plan: Plan, edit: Edit) -> None:
+    def report(self, record: Record, plan: Plan, edit: Edit, dossier: Dossier | None) -> None:
         calls = self.jobs.journal(self.job.id).calls()
-        page = render_report(record, plan, edit, calls, self.folder.bundle.templates)
+        page = render_report(record, plan, edit, calls, self.folder.bundle.templates, dossier)
         earlier = self.folder.latest(REPORT)
         self.folder.save(REPORT, page, "write", after=earlier.number if earlier else 0)
 

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 
 from sayonce.domain.brief import Brief
+from sayonce.domain.evidence import RESEARCH
 from sayonce.domain.job import Job
 from sayonce.domain.record import Call, Record, Usage
 from sayonce.domain.revision import POST
@@ -16,6 +17,7 @@ from sayonce.llm.connect import model_name, server_address
 from sayonce.llm.desk import Desk
 from sayonce.llm.roles import open_gateway
 from sayonce.llm.windows import condense
+from sayonce.research.dossiers import with_dossier
 from sayonce.research.settings import access_for
 from sayonce.research.sources.listing import Access, anchored, list_sources
 from sayonce.settings import SERVER_MODELS, Settings, load_settings
@@ -105,7 +107,9 @@ async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator[D
             for name in ("topic", "audience", "tone", "notes")
         }
         embedder = Embedder(brief.language, settings.cache)
-        yield Desk(brief.but(**shortened), gateway, embedder, settings.style, voice)
+        desk = Desk(brief.but(**shortened), gateway, embedder, settings.style, voice)
+        stored = jobs.revisions(job.id).latest(RESEARCH)
+        yield with_dossier(desk, job, settings, stored.text) if stored else desk
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Reads a brief from a file as a person would type it, and from flags."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,9 @@ def load_brief(file: Path | None, keywords: list[str] | None = None, **flags: An
     """Flags override the file's fields."""
     flags["keywords"] = keywords and ",".join(keywords)  # each flag may hold several
     fields = _read_fields(file) if file else {}
+    if file and isinstance(named := fields.get("sources"), list | str):
+        lines = named.splitlines() if isinstance(named, str) else named
+        fields["sources"] = [_beside(file, source) for source in lines]
     fields |= {name: value for name, value in flags.items() if value not in (None, [])}
     if "topic" not in fields and set(fields) <= set(Brief.model_fields):
         raise SayonceError('The brief has no topic. Give one, as in: sayonce write "My topic"')
@@ -25,6 +29,12 @@ def load_brief(file: Path | None, keywords: list[str] | None = None, **flags: An
         return Brief(**fields)
     except ValidationError as error:
         raise SayonceError(f"Bad brief{f' in {file}' if file else ''}: {explain(error)}") from error
+
+
+def _beside(file: Path, source: object) -> object:
+    """A brief's own folder comes before the working one."""
+    near = isinstance(source, str) and source.strip() and file.parent / source.strip()
+    return str(near.absolute()) if near and os.path.exists(near) else source  # noqa: PTH110
 
 
 def _read_fields(file: Path) -> dict[str, Any]:

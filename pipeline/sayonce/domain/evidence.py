@@ -2,6 +2,8 @@
 
 import hashlib
 
+from pydantic import Field
+
 from sayonce.domain.value import Value
 
 RESEARCH = "research.json"
@@ -49,7 +51,7 @@ class Source(Value):
 class Dossier(Value):
     """All that later stages know of the sources, so that none reads a file or a page again."""
 
-    questions: tuple[str, ...]
+    questions: tuple[str, ...] = Field(min_length=1)
     unanswered: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
     notes: tuple[Note, ...] = ()

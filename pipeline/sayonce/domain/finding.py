@@ -2,9 +2,10 @@
 
 from typing import Literal
 
+from sayonce.domain.evidence import Claim, Passage
 from sayonce.domain.value import Value
 
-Remedy = Literal["cut", "replace", "rewrite", "add", "subhead", "merge", "none"]
+Remedy = Literal["cut", "replace", "rewrite", "repair", "add", "subhead", "merge", "none"]
 
 
 class Finding(Value):
@@ -18,7 +19,10 @@ class Finding(Value):
     """Left open, it sends the article to review."""
     remedy: Remedy = "none"
     replacement: str = ""
-    """For "replace", the new text. For "add", the point to make, or nothing for any new one."""
+    """For "replace", the new text. For "add", the point to make, or nothing for any new one.
+
+    For "repair", what takes the quote's place if the model cannot mend it, or nothing to cut it.
+    """
     words: int = 0
     """For "add", how many are wanted."""
 
@@ -61,6 +65,12 @@ class Edit(Value):
     open_findings: tuple[Finding, ...]
     overlap_before: Overlap
     overlap_after: Overlap
+    claims: tuple[Claim, ...] = ()
+    """One for each sentence of `markdown` that was checked against the evidence."""
+
+    @property
+    def cited(self) -> dict[str, tuple[Passage, ...]]:
+        return {claim.text: claim.passages for claim in self.claims if claim.supported}
 
     @property
     def needs_review(self) -> bool:

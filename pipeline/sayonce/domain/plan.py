@@ -1,5 +1,6 @@
 """The plan, a contract between sections, and the search that led to it."""
 
+from operator import not_
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -38,6 +39,8 @@ class Section(Value):
     """The brief's must_cover items that this section owns."""
     words: int = Field(250, gt=0)
     figure: Figure | None = None
+    evidence: dict[str, tuple[str, ...]] = Field(default_factory=dict, exclude_if=not_)
+    """From a point to the ids of the passages that it rests on."""
 
 
 class Plan(Value):

@@ -6,12 +6,13 @@ from functools import partial
 from math import ceil
 
 from sayonce.domain.plan import Plan
+from sayonce.drafting.evidence import passages_for, read_draft, unused_passages, within_evidence
 from sayonce.drafting.trimming import trimmed
 from sayonce.llm.backend import estimate_tokens
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape
 from sayonce.llm.points import fresh_points, paragraph_words, propose_points
-from sayonce.llm.replies import read_prose
+from sayonce.llm.sourced_points import sourced_points
 from sayonce.llm.together import together
 from sayonce.text.coverage import makes_point
 from sayonce.text.document import Document
@@ -27,13 +28,18 @@ class SectionWriter:
     def __init__(self, desk: Desk, plan: Plan) -> None:
         self._desk = desk
         self._plan = plan
-        self._read = partial(read_prose, language=desk.brief.language)
+        self._read = partial(read_draft, desk)
+        self._unused = {
+            number: unused_passages(desk, plan, number)
+            for number in range(1, len(plan.sections) + 1)
+        }
         self._tried: dict[int, list[str]] = {}
         # Every section's prompt starts with these same bytes, so servers compute them once.
         # Shown other sections' points, a small model makes them too.
-        self._prefix = desk.system("writer", plan=plan, with_points=not desk.gateway.small)
+        prefix = partial(desk.system, "writer", plan=plan, researched=bool(desk.grounds))
+        self._prefix = prefix(with_points=not desk.gateway.small)
         if estimate_tokens(self._prefix.content) > desk.gateway.context_tokens // 2:
-            self._prefix = desk.system("writer", plan=plan, with_points=False)
+            self._prefix = prefix(with_points=False)
 
     async def write(self, number: int) -> str:
         section = self._plan.sections[number - 1]
@@ -65,6 +71,9 @@ class SectionWriter:
         side: int | None = None,
     ) -> str:
         """About so many more words for a section: on `point`, or else on points new to it."""
+        grounds, section = self._desk.grounds, self._plan.sections[number - 1]
+        if point and grounds and grounds.binding and not passages_for(self._desk, section, [point]):
+            return ""
         count = 1 if point else ceil(words / paragraph_words(self._desk) - 0.3) or 1
         points = [point] if point else await self._new_points(step, number, so_far, count, side)
         each = max(30, min(words // count, paragraph_words(self._desk)))
@@ -76,11 +85,12 @@ class SectionWriter:
 
     async def _whole(self, number: int) -> str:
         gateway, sections = self._desk.gateway, self._plan.sections
-        section = sections[number - 1]
+        section = within_evidence(self._desk, sections[number - 1])
         task = gateway.user(
             "section",
             number=number,
             section=section,
+            passages=passages_for(self._desk, section, section.points),
             before=sections[number - 2].heading if number > 1 else "",
             after=sections[number].heading if number < len(sections) else "",
         )
@@ -98,11 +108,13 @@ class SectionWriter:
         so_far: str,
         lessons: Sequence[str] = (),
     ) -> list[str]:
-        gateway = self._desk.gateway
+        gateway, section = self._desk.gateway, self._plan.sections[number - 1]
+        evidence = [passages_for(self._desk, section, [point]) for point in points]
+        shown = max((sum(estimate_tokens(p.text) for p in some) for some in evidence), default=0)
         shape = Shape(self._desk.tokens(words + 30), 0.6, stop=("\n\n",), enough_words=words - 6)
         fits = (
             gateway.room(self._prefix, reply_tokens=shape.max_tokens)
-            > estimate_tokens(so_far) + 300
+            > estimate_tokens(so_far) + shown + 300
         )
         paragraphs = await together(
             gateway.try_ask(
@@ -111,7 +123,8 @@ class SectionWriter:
                 gateway.user(
                     "paragraph",
                     number=number,
-                    section=self._plan.sections[number - 1],
+                    section=section,
+                    passages=evidence[index],
                     point=point,
                     words=words,
                     first=not (index or so_far),
@@ -140,16 +153,19 @@ class SectionWriter:
         ]
         if len(points) < count:
             made = [*section.points, *tried, *points]
-            proposed = await propose_points(
-                desk,
-                f"{step}/points",
-                desk.system("allocator", angle=self._plan.angle, headings=self._plan.headings),
-                section.heading,
-                count + 3,
-                made=made,
-                sample=2 + len(tried),
-                side=None if side is None else side + number,
-            )
+            prefix = desk.system("allocator", angle=self._plan.angle, headings=self._plan.headings)
+            asking, sample = (f"{step}/points", prefix, section.heading), 2 + len(tried)
+            if desk.grounds:  # nothing is made up to fill the length
+                wanted, unused = count - len(points) + 1, self._unused[number]
+                hand, self._unused[number] = unused[:wanted], unused[wanted:]
+                proposed = await sourced_points(
+                    desk, desk.grounds, *asking, wanted, hand, made=made
+                )
+            else:
+                side = None if side is None else side + number
+                proposed = await propose_points(
+                    desk, *asking, count + 3, made=made, sample=sample, side=side
+                )
             planned = [p for other in self._plan.sections for p in (*other.points, *other.reserve)]
             points += fresh_points(desk, proposed, [*planned, *made, *said])
         tried += points[:count]

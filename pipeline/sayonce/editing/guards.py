@@ -46,10 +46,9 @@ def can_remove(document: Document, block: Block) -> bool:
     return not (heading_level and (following is None or 0 < following.level <= heading_level))
 
 
-def rewrite_fault(subject: Subject, patch: Patch, meaning: str) -> str:
-    """`meaning` is the part of the old text that the new one must still say."""
-    old, new, check = patch.old, patch.new, patch.finding.check
-    block = subject.document.block(patch.finding.block)
+def form_fault(subject: Subject, patch: Patch) -> str:
+    """Whether the new text can take the place of the old, whatever it says."""
+    old, new, block = patch.old, patch.new, subject.document.block(patch.finding.block)
     if new == old:
         return "Change the sentence; it came back as it was."
     kinds = [parsed.kind for parsed in Document.parse(new).blocks]
@@ -60,6 +59,15 @@ def rewrite_fault(subject: Subject, patch: Patch, meaning: str) -> str:
     for pattern in (_REFERENCE, _CODE):
         if changed := _found(pattern, old) ^ _found(pattern, new):
             return f"Keep every link, footnote and code span exactly, and add none: {min(changed)}"
+    return ""
+
+
+def rewrite_fault(subject: Subject, patch: Patch, meaning: str) -> str:
+    """`meaning` is the part of the old text that the new one must still say."""
+    old, new, check = patch.old, patch.new, patch.finding.check
+    block = subject.document.block(patch.finding.block)
+    if fault := form_fault(subject, patch):
+        return fault
     if not 0.5 * count_words(meaning) <= count_words(new) <= 1.3 * count_words(old) + 6:
         return f"Keep to about {count_words(meaning)} words."
     # A join may borrow from the rest of the article; nothing else may go beyond the sentence.

@@ -1,12 +1,13 @@
 """The patch loop: check, patch what has a finding, keep the patches that hold, and go again."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from sayonce.domain.finding import Edit, Finding, Patch, Round
 from sayonce.editing.checks import joins, length, restatement, run_checks
+from sayonce.editing.claims import check_claims
 from sayonce.editing.judging import judge_pairs, read_through
 from sayonce.editing.overlap import measure_overlap
 from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
@@ -14,6 +15,8 @@ from sayonce.editing.subject import Subject
 from sayonce.editing.vetting import compatible, vetted
 from sayonce.llm.gateway import Gateway
 from sayonce.llm.together import together
+from sayonce.text.sentences import split_sentences
+from sayonce.text.words import plain
 
 _TRIES = 3
 _LAST_ROUNDS = 3
@@ -58,11 +61,12 @@ class Editor:
             open_findings=tuple(findings),
             overlap_before=measure_overlap(replace(draft, verdicts=self._subject.verdicts)),
             overlap_after=measure_overlap(self._subject),
+            claims=tuple(self._subject.claims[text] for text in self._claimed()),
         )
 
     async def _make_up_length(self) -> None:
         """An article that is still far short has run out of points, so come at it another way."""
-        if self._extend is None or length.NAME not in self._checks:
+        if self._extend is None or length.NAME not in self._checks or self._subject.grounds:
             return
         for side in range(_LAST_ROUNDS):
             if not any(f.serious and f.words for f in length.check(self._subject)):
@@ -74,7 +78,34 @@ class Editor:
         if restatement.NAME in self._checks:
             verdicts = await judge_pairs(self._gateway.judge, self._subject)
             self._subject = replace(self._subject, verdicts=verdicts)
+        await self._check_claims(self._claimed())
         return run_checks(self._subject, self._checks)
+
+    def _claimed(self) -> list[str]:
+        """The sentences that may get a footnote."""
+        sentences = self._subject.document.sentences if self._subject.grounds else ()
+        return list(dict.fromkeys(s.text for s in sentences if s.block.id not in self._protected))
+
+    async def _check_claims(self, sentences: Iterable[str]) -> None:
+        if grounds := self._subject.grounds:
+            known = self._subject.claims
+            new = await check_claims(
+                self._gateway, grounds, (s for s in sentences if s not in known)
+            )
+            self._subject = replace(self._subject, claims={**known, **new})
+
+    async def _keeping_support(self, patch: Patch) -> Patch:
+        """A rewritten sentence is checked before it is kept, so that no footnote is lost."""
+        if patch.lesson or not (patch.old and self._subject.grounds):
+            return patch
+        language = self._subject.document.language
+        old, new = ([*map(plain, split_sentences(t, language))] for t in (patch.old, patch.new))
+        await self._check_claims(new)
+        was, now = (
+            any(self._subject.claims[s].supported for s in texts if s in self._subject.claims)
+            for texts in (old, new)
+        )
+        return patch.but(lesson="Keep exactly the original's facts.") if was and not now else patch
 
     async def _patch_in_code(self) -> None:
         for _ in range(_CODE_PASSES):
@@ -103,7 +134,7 @@ class Editor:
             for number, finding in enumerate(chosen.values())
         )
         if patches:
-            self._settle(findings, patches)
+            self._settle(findings, [await self._keeping_support(patch) for patch in patches])
         return bool(patches)
 
     def _open(self, findings: list[Finding]) -> list[Finding]:

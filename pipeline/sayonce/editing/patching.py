@@ -8,6 +8,7 @@ from sayonce.domain.finding import Finding, Patch
 from sayonce.editing.checks import joins, misplaced_point, restatement
 from sayonce.editing.guards import cut_fault, rewrite_fault
 from sayonce.editing.judging import join_is_mended
+from sayonce.editing.repairing import repair, tries_to_repair
 from sayonce.editing.subject import Subject
 from sayonce.editing.survivors import standing_alone
 from sayonce.llm.gateway import Gateway, Shape
@@ -46,7 +47,12 @@ def patch_in_code(
         return Patch(finding=finding, old=finding.quote, new=finding.replacement)
     if finding.remedy == "merge" and not lessons:
         return Patch(finding=finding, old=finding.quote, new=finding.quote)
-    if finding.remedy != "cut":
+    if finding.remedy == "repair":
+        if len(lessons) < tries_to_repair(finding, small):
+            return None
+        if finding.replacement:
+            return Patch(finding=finding, old=finding.quote, new=finding.replacement)
+    elif finding.remedy != "cut":
         return None
     dependants = _dependants(subject, finding)
     if dependants and not lessons and (freed := standing_alone(finding.quote, dependants[0])):
@@ -54,7 +60,7 @@ def patch_in_code(
         return patch.but(lesson=rewrite_fault(subject, patch, meaning=freed))
     # Our own draft can spare a sentence that leans on the cut, and a small model mends it badly.
     spare = subject.plan is not None and (small or len(lessons) >= _REWRITES_BEFORE_CUTTING)
-    if dependants and not spare:
+    if dependants and not spare and finding.remedy == "cut":
         return None
     block = subject.document.block(finding.block)
     if spare and small and not lessons and _opens_with_repeat(block, finding):
@@ -75,6 +81,8 @@ async def patch_by_model(
     part = subject.document.part_of(finding.block)
     if finding.remedy == "subhead":
         return await _subhead(gateway, step, subject, finding)
+    if finding.remedy == "repair":
+        return await repair(gateway, step, subject, finding, lessons)
     if finding.remedy != "add" or extend is None:
         return await _rewrite(gateway, step, subject, finding, lessons)
     words = finding.words or _POINT_WORDS

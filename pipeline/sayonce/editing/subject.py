@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayonce.domain.brief import Brief
+from sayonce.domain.evidence import Claim
 from sayonce.domain.finding import Finding
 from sayonce.domain.plan import Plan, Section
 from sayonce.settings import HouseStyle
 from sayonce.text.document import Block, Document, Part, Sentence
+from sayonce.text.grounds import Grounds
 from sayonce.text.meaning import Embedder
 from sayonce.text.tells import CLOSING_HEADING
 from sayonce.text.voice import Voice
@@ -30,6 +32,11 @@ class Subject:
     """For borderline (earlier, later) sentences, whether the later one restates."""
     read_through: tuple[Finding, ...] = ()
     """What the model's one read of the whole text found."""
+    grounds: Grounds | None = None
+    claims: Mapping[str, Claim] = field(default_factory=dict)
+    """Every sentence that was checked against the grounds, even if it has since been cut."""
+    sourced_only: bool = False
+    """Whether the body may hold only what a source says."""
 
     @property
     def conclusion(self) -> int | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
 
+from sayonce.domain.evidence import RESEARCH
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan
 from sayonce.domain.revision import PLAN, POST, REPORT, Revision, Source
@@ -63,7 +64,7 @@ class Folder:
 
     def sync(self) -> None:
         with _syncing(self.jobs, self.job_id):
-            for name in (PLAN, REPORT, POST):
+            for name in (RESEARCH, PLAN, REPORT, POST):
                 self._sync(name)
 
     def save(

@@ -1,11 +1,15 @@
 """What every stage has at hand while it works on one article."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 from sayonce.domain.brief import Brief
-from sayonce.llm.backend import Message
+from sayonce.domain.evidence import Passage
+from sayonce.llm.backend import Message, estimate_tokens
 from sayonce.llm.gateway import Gateway, Shape
 from sayonce.settings import HouseStyle
+from sayonce.text.grounds import Grounds
 from sayonce.text.meaning import Embedder
 from sayonce.text.voice import Voice
 
@@ -17,6 +21,19 @@ class Desk:
     embedder: Embedder
     style: HouseStyle
     voice: Voice | None
+    grounds: Grounds | None = None
+    """None where there was no research."""
+
+    @property
+    def sourced_only(self) -> bool:
+        """Whatever a small model adds to its sources is as likely false as true."""
+        return bool(self.grounds and self.grounds.binding and self.gateway.small)
+
+    def fitting(self, passages: Iterable[Passage]) -> list[Passage]:
+        """The first of them, up to a quarter of the context."""
+        distinct = list(dict.fromkeys(passages))
+        sizes = accumulate(estimate_tokens(p.origin + p.text) + 15 for p in distinct)
+        return distinct[: max(1, sum(size <= self.gateway.context_tokens // 4 for size in sizes))]
 
     def system(self, template: str, /, **values: object) -> Message:
         return self.gateway.system(

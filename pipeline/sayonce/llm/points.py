@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from sayonce.domain.evidence import Passage
 from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
 from sayonce.llm.replies import read_list
@@ -24,6 +25,8 @@ _NO_STATEMENT = re.compile(
 
 def paragraph_words(desk: Desk) -> int:
     """The words that one point is good for. A small model pads when asked for more."""
+    if desk.sourced_only:
+        return 50
     return 70 if desk.gateway.small else 85
 
 
@@ -38,6 +41,7 @@ async def propose_points(
     made: Sequence[str] = (),
     sample: int = 0,
     side: int | None = None,
+    shown: Sequence[Passage] = (),
 ) -> list[str]:
     """`side` picks another way to come at the subject, for when the plain question runs dry."""
     points = await desk.gateway.try_ask(
@@ -51,6 +55,7 @@ async def propose_points(
             made=made,
             sample=sample,
             side=side,
+            passages=shown,
         ),
         shape=desk.list_shape(count, 22),
         read=read_list,
@@ -58,12 +63,12 @@ async def propose_points(
     )
     if desk.gateway.small:
         points = list(
-            filter(None, (_as_opener(point, desk.brief.language) for point in points or []))
+            filter(None, (as_opener(point, desk.brief.language) for point in points or []))
         )
     return [p for p in points or [] if not strays_into(desk.brief.avoid, p, desk.embedder)]
 
 
-def _as_opener(point: str, language: str) -> str:
+def as_opener(point: str, language: str) -> str:
     """A small model's point opens its paragraph, so it has to be one sentence that stands alone."""
     sentence = capitalised(split_sentences(_LABEL.sub("", point), language)[0])
     usable = count_words(sentence) >= 6 and not leans_back(sentence)

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from sayonce.domain.plan import Section, body_words
+from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape
 from sayonce.llm.points import fresh_points, paragraph_words, propose_points
 from sayonce.llm.replies import read_line
+from sayonce.llm.sourced_points import sourced_points
 from sayonce.llm.together import together
+from sayonce.planning.grounding import grounded
 from sayonce.planning.search import Draft, Path, Tree, search
 from sayonce.text.coverage import facets, names, uncovered
 from sayonce.text.words import capitalised
@@ -47,7 +50,16 @@ async def allocate(desk: Desk, tree: Tree, outline: Path, samples: int) -> list[
     path = await attempt(strict=True) or await attempt(strict=False)
     points = {thought.label: thought.lines for thought in path[len(outline) :]}
     chosen = [points[heading] for heading in headings]
-    return _budgeted(desk, slots, chosen, wanted)
+    sections = _budgeted(desk, slots, chosen, wanted)
+    if desk.grounds is None:
+        return sections
+    # With no point at all, the sources' own best passages fill the outline.
+    bare = [Section(heading=h, points=("",), words=1).but(points=()) for h in headings]
+    return await grounded(desk, desk.grounds, _prefix(desk, outline), sections or bare)
+
+
+def _prefix(desk: Desk, outline: Path) -> Message:
+    return desk.system("allocator", angle=outline[0].lines[0], headings=outline[-1].lines)
 
 
 def _budgeted(
@@ -82,13 +94,13 @@ def _budgeted(
 
 
 async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, samples: int) -> _Slot:
-    angle, headings = outline[0].lines[0], outline[-1].lines
+    headings = outline[-1].lines
     heading = headings[number]
     owners = desk.embedder.similarities(desk.brief.must_cover, headings).argmax(axis=1)
     owned = tuple(
         item for item, owner in zip(desk.brief.must_cover, owners, strict=True) if owner == number
     )
-    prefix = desk.system("allocator", angle=angle, headings=headings)
+    prefix = _prefix(desk, outline)
 
     async def scope() -> list[str]:
         line = await desk.gateway.try_ask(
@@ -100,14 +112,19 @@ async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, sample
         )
         return [line or heading]
 
-    step = f"plan/points/{number + 1}"
-    (line,), *proposals = await together(
-        [scope()]
-        + [
-            propose_points(desk, step, prefix, heading, wanted + 2, covers=owned, sample=sample)
-            for sample in range(samples)
-        ]
-    )
+    async def propose(sample: int) -> list[str]:
+        asking = (f"plan/points/{number + 1}", prefix, heading, wanted + 2)
+        points: list[str] = []
+        if grounds := desk.grounds:
+            hand = grounds.deal(headings)[number]
+            points += await sourced_points(
+                desk, grounds, *asking, hand, covers=owned, sample=sample
+            )
+        if not (grounds and grounds.binding) and len(points) < wanted:
+            points += await propose_points(desk, *asking, covers=owned, sample=sample)
+        return points
+
+    (line,), *proposals = await together([scope(), *map(propose, range(samples))])
     return _Slot(
         heading,
         line,

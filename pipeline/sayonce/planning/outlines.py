@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil
 
 import numpy as np
 
 from sayonce.domain.plan import body_words
+from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape
 from sayonce.llm.replies import read_line, read_list
 from sayonce.llm.together import together
+from sayonce.planning.grounding import digest
 from sayonce.planning.search import Draft, Path
 from sayonce.text.coverage import strays_into
 from sayonce.text.tells import CLOSING_HEADING
@@ -49,12 +52,16 @@ class Outliner:
     async def propose(self, path: Path) -> list[Draft]:
         return await (self._outlines(path) if path else self._angles())
 
+    @cached_property
+    def _prefix(self) -> Message:
+        return self.desk.system("planner", evidence=digest(self.desk))
+
     async def _angles(self) -> list[Draft]:
         desk = self.desk
         angles = await together(
             desk.gateway.ask(
                 "plan/angle",
-                desk.system("planner"),
+                self._prefix,
                 desk.gateway.user("angle", questions=self.questions),
                 shape=Shape(desk.tokens(45), temperature=0.9, stop=("\n",), enough_words=8),
                 read=read_line,
@@ -80,7 +87,7 @@ class Outliner:
         samples = await together(
             desk.gateway.ask(
                 f"plan/outline/{path[0].id}",
-                desk.system("planner"),
+                self._prefix,
                 desk.gateway.user(
                     "outline", angle=path[0].lines[0], questions=self.questions, count=asked
                 ),
@@ -111,6 +118,8 @@ class Outliner:
             for index, heading in enumerate(map(self._tidied, headings)):
                 if self._usable(heading):
                     places.setdefault(heading, (index + 0.5) / len(headings))
+        evidenced = {heading: at for heading, at in places.items() if self._has_evidence(heading)}
+        places = evidenced if len(evidenced) >= 2 else places
         owners = dict(
             self._heading_for(subject, places) for subject in self.desk.brief.must_cover[:wanted]
         )
@@ -154,6 +163,10 @@ class Outliner:
             and not (_EMPTY_HEADING.search(heading) or CLOSING_HEADING.search(heading))
             and not strays_into(self.desk.brief.avoid, heading, self.desk.embedder)
         )
+
+    def _has_evidence(self, heading: str) -> bool:
+        grounds = self.desk.grounds
+        return not (grounds and grounds.binding) or bool(grounds.about(heading))
 
     def _vague(self, heading: str) -> bool:
         """Whether it names nothing beyond the topic, and so invites other sections' points."""

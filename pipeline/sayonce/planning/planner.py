@@ -35,14 +35,18 @@ BREADTH: dict[Effort, Breadth] = {
 }
 
 
-async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
-    questions = await desk.gateway.ask(
+async def ask_questions(desk: Desk) -> list[str]:
+    return await desk.gateway.ask(
         "plan/questions",
         desk.system("planner"),
         desk.gateway.user("questions", count=_QUESTIONS),
         shape=desk.list_shape(_QUESTIONS, 20, temperature=0.6),
         read=read_list,
     )
+
+
+async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
+    questions = desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
     tree = Tree()
     outline = await search(
         tree,

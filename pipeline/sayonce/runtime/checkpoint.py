@@ -4,7 +4,8 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from sayonce.errors import SayonceError
+from sayonce.runtime.hub import model_folder
 from sayonce.runtime.memory import release_heap
 
 log = logging.getLogger(__name__)
@@ -69,7 +71,7 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
     with FileLock(cache / f"{target.name}.lock"):
         if target.exists():
             return target
-        source = _fetch(name)
+        source = model_folder(name, cache, needed_files)
         log.info("Converting %s for this machine; this happens once.", name)
         partial = cache / f"{target.name}.partial"
         openvino.save_model(
@@ -83,21 +85,7 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
     return target
 
 
-def _fetch(name: str) -> Path:
-    if (folder := Path(name).expanduser()).is_dir():
-        return folder
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
-
-    log.info("Downloading %s from Hugging Face; this happens once.", name)
-    try:
-        with disable_progress_bars():
-            return Path(
-                snapshot_download(name, allow_patterns=["model*.safetensors", *_DESCRIPTIONS])
-            )
-    except Exception as error:  # the hub client lets its HTTP library's errors through
-        cause = str(error).strip().partition("\n")[0]
-        raise SayonceError(
-            f"{name} is not a folder, and could not be downloaded from Hugging Face ({cause}). "
-            "Check the name and the connection."
-        ) from error
+def needed_files(files: Sequence[str]) -> list[str]:
+    """Of a repository's files, the weights and what describes them."""
+    patterns = ("model*.safetensors", *_DESCRIPTIONS)
+    return [file for file in files if any(fnmatch(file, pattern) for pattern in patterns)]

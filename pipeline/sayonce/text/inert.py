@@ -8,7 +8,7 @@ from sayonce.text.sentences import CODE
 
 _ACTIVE = (
     r"(?P<tag>\\?<(?=[A-Za-z/!?])(?!https?://[^\s<>]*>))|\\."
-    r"|\[\^[^\[\]\s\\<`]+\]:(?![\s>]*\S*[:&]\S)"  # a footnote, unless it could pass for a link
+    r"|\[\^[^\[\]\s\\<`]+\]:(?= [*\[]|(?![\s>]*\S*[:&]\S))"  # a footnote that is no link
     r"|(?P<link>\][(:])(?!\s*<?(?:https?:|mailto:|[#/.]|[\w -]+[./)]))"
 )
 _ANYWHERE = re.compile(_ACTIVE, re.DOTALL)

@@ -11,7 +11,7 @@ from sayonce.domain.evidence import Passage
 from sayonce.text.meaning import Embedder, Vectors
 from sayonce.text.words import stems_in_order
 
-RELEVANT = 0.35
+RELEVANT = 0.25
 """The score below which a passage is seldom about the query at all."""
 _KEYWORD_WEIGHT = 0.3
 _MATCHED_IN_FULL = 0.4  # what BM25 gives a word that a passage of average length holds once

@@ -1,29 +1,33 @@
 """Finds the passage that supports a sentence, as far as that needs no language model."""
 
+import re
 from collections.abc import Sequence
 
 from sayonce.domain.evidence import Claim, Passage
-from sayonce.text.entailment import entails
+from sayonce.text.entailment import Entailer
 from sayonce.text.retrieval import RELEVANT, Index
 from sayonce.text.specifics import Specifics
 from sayonce.text.words import stems
 
 _NEAREST = 8
 _READ = 2  # of the nearest that have the sentence's specifics
-_SURE, _UNLIKELY = 0.9, 0.5
+_SURE, _UNLIKELY = 0.9, 0.2
 _CONTRADICTED = 0.9
 _SAME_MATTER = 0.6  # entailment models call any sentence on another matter a contradiction
+_QUOTATION_MARKS = re.compile('["“”]')  # code has checked what is between them
 
 
 class Support:
-    def __init__(self, index: Index, english: bool, model: str | None, given: str = "") -> None:
-        """With no entailment `model`, every claim that code passes is doubtful.
+    def __init__(
+        self, index: Index, english: bool, entailer: Entailer | None, given: str = ""
+    ) -> None:
+        """With no `entailer`, every claim that code passes is doubtful.
 
         The names that are `given`, as in the brief, need not be in each passage.
         """
         self._index = index
         self._english = english
-        self._model = model
+        self._entailer = entailer
         self._given = given
         self._weighed: dict[tuple[str, bool], Claim] = {}
 
@@ -61,9 +65,9 @@ class Support:
 
     def _read_against(self, sentence: str, passages: tuple[Passage, ...]) -> Claim:
         claim = Claim(text=sentence, passages=passages, supported=None)
-        if self._model is None:
+        if self._entailer is None:
             return claim
-        odds = entails(self._model, _read(passages), sentence)
+        odds = self._entailer.odds(_read(passages), _QUOTATION_MARKS.sub("", sentence))
         claim = claim.but(entailment=odds.entailment)
         if odds.entailment >= _UNLIKELY:
             return claim.but(supported=odds.entailment >= _SURE or None)

@@ -20,6 +20,13 @@ SIGNPOST = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+SOURCE_TALK = re.compile(
+    r"""\bthis\ (?:passage|document|page|text|chapter|section|paper|excerpt|manual|book)\b
+    |\bthe\ (?:passage|excerpt|(?:document|text|article|author)\ (?:says|states|discusses|outlines
+        |explains|describes|highlights|mentions|suggests|provides))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
 CLOSING_HEADING = re.compile(
     r"""\b(?:conclusions?|final\ (?:thoughts|words)|wrap(?:ping)?[\ -]up|takeaways|recap
     |bottom\ line|closing\ thoughts|in\ closing|fazit|conclusi[oó]n|conclusão)\b

@@ -39,4 +39,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 def _texts(subject: Subject) -> list[str]:
     brief = subject.brief
-    return [brief.topic, brief.notes, *brief.must_cover] if brief else []
+    retrieved = (
+        [passage.url for passage in subject.grounds.index.passages] if subject.grounds else []
+    )
+    return [brief.topic, brief.notes, *brief.must_cover, *retrieved] if brief else []

@@ -17,14 +17,15 @@ _FEWEST_WORDS_TO_ADD = 15
 def check(subject: Subject) -> Iterator[Finding]:
     if not (subject.brief and subject.plan):
         return
-    words, target = subject.document.words, subject.brief.words
+    words, target = subject.document.words, (subject.grounds or subject.brief).words
     missing = target - words
     serious = abs(missing) > target * _PROMISE
     shortest_first = sorted(subject.planned(), key=lambda pair: pair[1].words - pair[0].words)
-    if serious and missing < 0:
+    if words > subject.brief.words * (1 + _PROMISE):
         heading = shortest_first[-1][1].blocks[0]
-        message = f"the article has {words} words, and {target} were asked for"
+        message = f"the article has {words} words, and {subject.brief.words} were asked for"
         yield subject.finding(NAME, heading, message, serious=True)
+    serious = serious and not subject.grounds  # there, thin-evidence names the cause
     if missing <= target * _AIM:
         return
     # Some new text is cut in its turn, and the shortest section may have nothing left to say.

@@ -9,11 +9,13 @@ from sayonce.text.coverage import makes_point, uncovered
 NAME = "missing-point"
 
 _MADE_ELSEWHERE = 0.65
+_SAME_CLAIM = 0.7
 
 
 def check(subject: Subject) -> Iterator[Finding]:
     embedder, planned = subject.embedder, list(subject.planned())
     everything = [sentence.text for _, part in planned for sentence in part.sentences]
+    refused = [claim.text for claim in subject.claims.values() if not claim.supported]
     required = subject.brief.must_cover if subject.brief else ()
     owners = embedder.similarities(required, [section.heading for section, _ in planned])
     for index, (section, part) in enumerate(planned):
@@ -27,7 +29,8 @@ def check(subject: Subject) -> Iterator[Finding]:
         }
         for point in section.points:
             elsewhere = embedder.closest(point, everything) >= _MADE_ELSEWHERE
-            if not (elsewhere or makes_point(point, said, embedder)):
+            groundless = embedder.closest(point, refused) >= _SAME_CLAIM
+            if not (elsewhere or groundless or makes_point(point, said, embedder)):
                 gaps.setdefault(point, not said)
         for gap, serious in gaps.items():
             yield subject.finding(

@@ -1,0 +1,72 @@
+"""Checks each sentence against the evidence. A doubtful one goes to a vote (self-consistency)."""
+
+import asyncio
+import re
+from collections.abc import Iterable
+
+from sayonce.domain.evidence import Claim
+from sayonce.editing.checks.unsupported_claim import objection
+from sayonce.llm.backend import Reply
+from sayonce.llm.gateway import Gateway, Shape, UnusableReplyError
+from sayonce.llm.together import together
+from sayonce.text.grounds import Grounds
+
+_JUDGEMENT = Shape(
+    300, temperature=0.7, opening="Reasoning: The passage says that", stop=("\n\nPassage",)
+)
+_ANSWER = re.compile(r"answer(?: is)?\W+(yes|no)\b|^\W*(yes|no)\W*\Z", re.IGNORECASE | re.MULTILINE)
+
+
+async def check_claims(
+    gateway: Gateway, grounds: Grounds, sentences: Iterable[str]
+) -> dict[str, Claim]:
+    """`gateway` is the writer's, which leads to the judge's."""
+    claims = []
+    for sentence in dict.fromkeys(sentences):
+        await asyncio.sleep(0)  # each takes a moment of CPU, and other work must go on
+        claims.append(_weighed(grounds, sentence, joining=not gateway.small))
+    settled = await together(_settled(gateway.judge, grounds, claim) for claim in claims)
+    return {claim.text: claim for claim in settled}
+
+
+async def vote(judge: Gateway, claim: Claim, votes: int) -> Claim:
+    """It stops once the rest could not change the majority. A vote that is spoilt is a no."""
+    question = judge.user("claim", claim=claim)
+    cast: list[bool] = []
+    needed = votes // 2 + 1
+    while (to_win := needed - sum(cast)) > 0 and to_win <= votes - len(cast):
+        to_lose = votes - len(cast) - to_win + 1
+        answers = await together(
+            judge.try_ask(
+                "edit/claim", question, shape=_JUDGEMENT, read=_read_answer, sample=n, attempts=1
+            )
+            for n in range(len(cast), len(cast) + min(to_win, to_lose))
+        )
+        cast += map(bool, answers)
+    supported = sum(cast) >= needed
+    return claim.but(
+        supported=supported, votes=tuple(cast), contradicted=claim.contradicted and not supported
+    )
+
+
+def _weighed(grounds: Grounds, sentence: str, joining: bool) -> Claim:
+    claim = grounds.support.weigh(sentence, joining)
+    if claim.supported or not (results := grounds.calculated.get(sentence)):
+        return claim
+    # Code worked the result out. Any other figure must be in the sum, or in the nearest passage.
+    for passages in (results, (*claim.passages, *results)):
+        if not (lacking := grounds.support.lacking(sentence, passages)):
+            return Claim(text=sentence, passages=passages, supported=True)
+    return claim.but(supported=False, lacking=lacking)
+
+
+async def _settled(judge: Gateway, grounds: Grounds, claim: Claim) -> Claim:
+    # The entailment model misses some fair inferences, so a capable judge hears an appeal.
+    appeal = not judge.small and claim.entailment is not None and objection(grounds, claim)
+    return await vote(judge, claim, grounds.votes) if claim.supported is None or appeal else claim
+
+
+def _read_answer(reply: Reply) -> bool:
+    if not (answers := _ANSWER.findall(reply.text)):
+        raise UnusableReplyError("it reached no answer")
+    return "".join(answers[-1]).lower() == "yes"

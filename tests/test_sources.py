@@ -1,0 +1,189 @@
+"""Reading a brief's sources: formats, places, the cache, the limits and the service's folder."""
+
+import asyncio
+import os
+from pathlib import Path
+
+import pytest
+
+from documents import PERMIT, SWARM, WATER, WEIGHT, WIND, bee_folder, docx, page, pdf, save
+from sayonce.cli.briefs import load_brief
+from sayonce.domain.brief import Brief
+from sayonce.errors import SayonceError
+from sayonce.research.settings import access_for
+from sayonce.research.sources import shelf
+from sayonce.research.sources.extraction import extract_passages
+from sayonce.research.sources.library import open_library
+from sayonce.settings import Settings
+from sayonce.store.jobs import Jobs
+from sayonce.text.meaning import Embedder
+from sayonce.workspace import access_of, create_job, with_settings
+from sites import Site, redirect
+
+
+def library(*sources, own=True, **settings):
+    settings = Settings(**settings)
+    embedder, access = Embedder("en", settings.cache), access_for(settings, own)
+    return asyncio.run(open_library(list(map(str, sources)), access, embedder, Path("cache")))
+
+
+def texts(found):
+    return [passage.text for passage in found.index.passages]
+
+
+def faults(found):
+    return {source.name: source.fault for source in found.sources if source.fault}
+
+
+def test_each_kind_of_document_gives_passages_that_know_their_place():
+    found = library(bee_folder())
+    assert {(p.title, p.place, p.text) for p in found.index.passages} == {
+        ("Roof loads", "Hives", WEIGHT),
+        ("Wind", "", WIND),
+        ("City rules", "Permits", PERMIT),
+        ("Swarm survey", "p. 2", SWARM),
+        ("Watering", "", WATER),
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("media_type", ["text/plain", "text/markdown"])
+def test_a_file_saved_on_windows_reads_the_same(encoding, media_type):
+    text = f"The café’s hives stand on the roof.\n\n{WEIGHT}\n"
+    saved = text.replace("\n", "\r\n").encode(encoding)
+    assert extract_passages(saved, media_type) == extract_passages(text.encode(), media_type)
+
+
+def test_a_long_text_is_parted_between_sentences_and_loses_nothing():
+    text = " ".join(f"Hive number {number} stands by the east wall." for number in range(200))
+    parts = [passage.text for passage in extract_passages(text.encode(), "text/plain")]
+    assert " ".join(parts) == text
+    assert all(part.endswith("wall.") and len(part) <= 800 for part in parts)
+
+
+def test_a_table_keeps_its_rows():
+    table = "| Hive | Weight |\n|---|---|\n| National | 70 kg |\n| Dadant | 90 kg |"
+    (passage,) = extract_passages(table.encode(), "text/markdown")
+    assert passage.text.splitlines() == ["Hive | Weight", "National | 70 kg", "Dadant | 90 kg"]
+
+
+def test_a_path_in_a_title_gives_way_to_the_name_of_the_file():
+    save("notes", swarm_survey_pdf=pdf(SWARM, title=r"Microsoft Word - C:\Users\me\draft.doc"))
+    assert library("notes").index.passages[0].title == "Swarm survey"
+
+
+def test_search_goes_by_meaning_and_by_keyword():
+    parts = [f"Frame type {code} fits the standard brood box." for code in ("KX41", "KX14", "QP7")]
+    save(bee_folder(), a_txt=parts[0], b_txt=parts[1], c_txt=parts[2])
+    found = library("notes")
+    assert found.search("How heavy will it get?", 1)[0].text == WEIGHT
+    assert [found.search(code, 1)[0].text for code in ("KX41", "KX14", "QP7")] == parts
+
+
+def test_what_cannot_be_read_is_named_and_the_rest_go_on():
+    folder = save(
+        "notes",
+        good_txt=WIND,
+        scan_pdf=pdf("", ""),
+        broken_pdf=b"%PDF-1.7 and no more",
+        broken_docx=docx(("Normal", WATER))[:60],
+        empty_md="",
+        old_doc=b"\xd0\xcf",
+        photo_jpg=b"\xff\xd8",
+    )
+    os.mkfifo(folder / "pipe.txt")
+    (folder / "gone.txt").symlink_to("nowhere")
+    found = library(folder)
+    assert texts(found) == [WIND]
+    assert "OCR" in faults(found)["notes/scan.pdf"]
+    assert {Path(name).name for name in faults(found)} == {
+        *("scan.pdf", "broken.pdf", "broken.docx", "empty.md", "old.doc", "pipe.txt", "gone.txt")
+    }
+
+
+def test_a_source_is_indexed_once_by_its_content(monkeypatch):
+    first = library(bee_folder())
+    Path("notes/wind.txt").rename("notes/windy-days.txt")
+    save("notes", loads_md="A hive stand must spread its load over two joists.")
+    extracted, extract = [], shelf.extract_passages
+    monkeypatch.setattr(
+        shelf, "extract_passages", lambda *given: extracted.append(given[0]) or extract(*given)
+    )
+    second = library("notes")
+    assert extracted == [Path("notes/loads.md").read_bytes()]
+    assert set(texts(first)) - set(texts(second)) == {WEIGHT}
+    assert second.search("gusts", 1)[0].title == "Windy days"
+
+
+def test_a_damaged_cache_is_made_again():
+    before = texts(library(bee_folder()))
+    for entry in Path("cache/sources").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-100])
+    assert texts(library("notes")) == before
+
+
+def test_a_url_is_cited_by_its_address_without_its_password():
+    with Site({"/rules": page("City rules", "Permits", PERMIT), "/s.pdf": pdf(SWARM)}) as site:
+        secret = site.url.replace("//", "//me:hunter2@")
+        found = library(f"{secret}/rules", f"{site.url}/s.pdf", f"{site.url}/gone")
+    assert [(p.url, p.text) for p in found.index.passages] == [
+        (f"{site.url}/rules", PERMIT),
+        (f"{site.url}/s.pdf", SWARM),
+    ]
+    assert "404" in faults(found)[f"{site.url}/gone"]
+    assert "hunter2" not in repr(found.sources)
+
+
+def test_a_private_url_needs_the_operators_word():
+    with Site({"/": page("Inner", "Secret", WIND)}) as inner, Site() as outer:
+        outer.pages["/"] = redirect(inner.url)
+        assert "private address" in faults(library(inner.url, own=False))[inner.url]
+        assert "private address" in faults(library(outer.url))[outer.url]
+        assert inner.visits == []
+        assert texts(library(inner.url, own=False, tools={"allow_hosts": [inner.url]})) == [WIND]
+
+
+def test_limits_and_missing_paths_are_refused_before_a_job_is_made(write, server):
+    with Path("large.txt").open("wb") as large:
+        large.truncate(50 * 2**20 + 1)
+    save("many", **{f"{number}_txt": "" for number in range(5001)})
+    assert "over the limit of 50 MB" in write("--source", "large.txt").error
+    assert "over 5,000 sources" in write("--source", "many").error
+    assert "is not a file, a folder or" in write("--source", "nowhere").error
+    assert "is not a file, a folder or" in write("--source", "").error
+    assert (server.requests, Path("outputs").exists()) == ([], False)
+
+
+def test_a_brief_from_the_service_reads_no_file_by_default():
+    with pytest.raises(SayonceError, match=r"Set `folder` under \[research\]"):
+        library(bee_folder(), own=False)
+
+
+@pytest.mark.parametrize(
+    "source", ["../private/pay.txt", "{here}/private", "{here}/absent", "link.txt", "door", "a\0"]
+)
+def test_a_brief_from_the_service_stays_in_its_folder(source):
+    save("private", pay_txt="The keeper earns 900 euros a week.")
+    (bee_folder() / "link.txt").symlink_to("../private/pay.txt")
+    Path("notes/door").symlink_to("../private")
+    inside = {"own": False, "research": {"folder": "notes"}}
+    with pytest.raises(SayonceError, match="outside the folder"):
+        library(source.format(here=Path.cwd()), **inside)
+    whole = library(".", **inside)
+    assert set(texts(whole)) == {WEIGHT, WIND, PERMIT, SWARM, WATER}
+    assert list(faults(whole)) == ["notes/link.txt"]
+
+
+def test_a_job_keeps_the_rights_of_whoever_gave_its_brief():
+    settings = Settings(research={"folder": str(bee_folder())})
+    jobs = Jobs.open(settings)
+    sent = create_job(jobs, Brief(topic="Bees", sources=["wind.txt"]), settings)
+    typed = create_job(jobs, Brief(topic="Bees", sources=["notes"]), settings, own=True)
+    resumed = [with_settings(jobs.get(job.id), settings) for job in (sent, typed)]
+    assert [access_of(job, settings).anywhere for job in resumed] == [False, True]
+    assert resumed[1].brief.sources == (str(Path.cwd() / "notes"),)
+
+
+def test_a_briefs_sources_are_looked_for_beside_it():
+    save("work", brief_yaml="topic: Bees\nsources: wind.txt", wind_txt=WIND)
+    assert load_brief(Path("work/brief.yaml")).sources == (str(Path.cwd() / "work/wind.txt"),)
