@@ -33,7 +33,7 @@ def passages_for(desk: Desk, section: Section, points: Iterable[str]) -> list[Pa
 def unused_passages(desk: Desk, plan: Plan, number: int) -> list[Passage]:
     """The section's own that no point rests on. Sections are numbered from 1."""
     used = {key for section in plan.sections for ids in section.evidence.values() for key in ids}
-    hand = desk.grounds.deal(plan.headings)[number - 1] if desk.grounds else []
+    hand = desk.grounds.themes.deal(plan.headings)[number - 1] if desk.grounds else []
     return [passage for passage in hand if passage.id not in used]
 
 

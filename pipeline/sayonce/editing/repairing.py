@@ -23,13 +23,13 @@ async def repair(
 ) -> Patch:
     """The new sentence is checked like any other before the patch is kept."""
     old = finding.quote
-    claim = subject.claims.get(plain(old))
+    passages = claim.passages if (claim := subject.claims.get(plain(old))) else ()
     new = await gateway.try_ask(
         step,
         gateway.user(
             "paraphrase" if finding.check == long_copy.NAME else "repair",
             finding=finding,
-            passages=claim.passages if claim else (),
+            passages=passages,
             lessons=lessons,
         ),
         shape=Shape(40 + 3 * count_words(old), stop=("\n",)),
@@ -39,6 +39,9 @@ async def repair(
     patch = Patch(finding=finding, old=old, new=new or old)
     if count_words(patch.new) > 1.5 * count_words(old) + 10:
         return patch.but(lesson=f"Keep to about {count_words(old)} words.")
-    if subject.embedder.closest(plain(patch.new), [plain(old)]) < _SAME_MATTER:
+    if (
+        subject.embedder.closest(plain(patch.new), [plain(old), *(p.text for p in passages)])
+        < _SAME_MATTER
+    ):
         return patch.but(lesson="Keep to the sentence's own subject.")
     return patch.but(lesson=form_fault(subject, patch))

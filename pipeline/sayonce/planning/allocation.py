@@ -116,7 +116,7 @@ async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, sample
         asking = (f"plan/points/{number + 1}", prefix, heading, wanted + 2)
         points: list[str] = []
         if grounds := desk.grounds:
-            hand = grounds.deal(headings)[number]
+            hand = grounds.themes.deal(headings)[number]
             points += await sourced_points(
                 desk, grounds, *asking, hand, covers=owned, sample=sample
             )

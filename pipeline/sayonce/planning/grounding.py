@@ -8,26 +8,15 @@ from sayonce.domain.evidence import Passage
 from sayonce.domain.plan import Section
 from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
+from sayonce.llm.points import SAME_POINT, fresh_points
 from sayonce.llm.sourced_points import evidence_for, point_from
 from sayonce.llm.together import together
 from sayonce.text.coverage import strays_into
 from sayonce.text.grounds import Grounds
+from sayonce.text.meaning import Vectors
 
 _FEWEST_VOICES = 8
-_DIGEST_LINES = 40
-_LINE_WORDS = 50
-_SAME_LINE = 0.8
-
-
-def digest(desk: Desk) -> list[str]:
-    """What the research found, in a few lines, for choosing an angle and an outline."""
-    if (grounds := desk.grounds) is None:
-        return []
-    count = min(_DIGEST_LINES // (1 + desk.gateway.small), desk.gateway.context_tokens // 400)
-    lines = [note.text for note in grounds.dossier.notes]
-    lines += map(grounds.gist, grounds.dossier.passages[: 2 * count])
-    lines = desk.embedder.distinct(lines, _SAME_LINE)[:count]
-    return [" ".join(line.split()[:_LINE_WORDS]) for line in lines]
+_WELL_PLACED = 0.4
 
 
 async def grounded(
@@ -35,16 +24,22 @@ async def grounded(
 ) -> list[Section]:
     """Sections may come without points. They go, unless a source that was left out fills them."""
     sections = [_attached(desk, grounds, section) for section in sections]
-    passed_over = _passed_over(grounds, sections)
+    if not grounds.index.passages:
+        return [section for section in sections if section.points]
+    fits = np.array([grounds.themes.fit(section.heading) for section in sections])
+    passed_over = _passed_over(grounds, sections, fits.max(axis=0))
     stated = await together(
         point_from(desk, grounds, "plan/source", prefix, passage) for passage in passed_over
     )
-    fits = np.array([grounds.fit(section.heading) for section in sections])
     for passage, point in zip(passed_over, stated, strict=True):
         point = point or grounds.gist(passage)
-        if not strays_into(desk.brief.avoid, point, desk.embedder):
-            owners = (n for n, s in enumerate(sections) if _same_point(s, point))
-            at = next(owners, fits[:, grounds.index.passages.index(passage)].argmax())
+        if _is_new(grounds, point, sections) and not strays_into(
+            desk.brief.avoid, point, desk.embedder
+        ):
+            at = fits[:, grounds.index.passages.index(passage)].argmax()
+            sections = [
+                s.but(reserve=tuple(fresh_points(desk, s.reserve, [point]))) for s in sections
+            ]
             sections[at] = _with_point(sections[at], point, passage)
     return [section for section in sections if section.points]
 
@@ -62,32 +57,36 @@ def _attached(desk: Desk, grounds: Grounds, section: Section) -> Section:
     )
 
 
-def _passed_over(grounds: Grounds, sections: Sequence[Section]) -> list[Passage]:
-    """The best passage of each source and note that no point rests on, as far as there is room."""
+def _passed_over(grounds: Grounds, sections: Sequence[Section], fits: Vectors) -> list[Passage]:
+    """A passage from each source and note that no point rests on."""
     dossier = grounds.dossier
-    used = {key for s in sections for point in s.points for key in s.evidence.get(point, ())}
+    used = {key for s in sections for point in s.points for key in s.evidence.get(point, ())[:1]}
     voices = [source.kept for source in dossier.sources]
     for note in dossier.notes:
         for title in dict.fromkeys(passage.title for passage in note.passages):
             voices.append(tuple(passage.id for passage in note.passages if passage.title == title))
-    rank = {passage: place for place, passage in enumerate(dossier.passages)}
-    best = {found[0]: ids for ids in voices if (found := grounds.passages(ids))}
+    fit = dict(zip(grounds.index.passages, fits, strict=True))
+    found = [(ids, passages) for ids in voices if (passages := grounds.passages(ids))]
+    best = (max(some, key=fit.__getitem__) for ids, some in found if used.isdisjoint(ids))
+    unused = sorted(dict.fromkeys(best), key=lambda passage: -fit[passage])
     room = max(_FEWEST_VOICES, sum(len(section.points) for section in sections) // 2)
-    return [p for p in sorted(best, key=rank.__getitem__)[:room] if used.isdisjoint(best[p])]
+    # Of more sources than the article has room for, only those that suit a section are added.
+    return [p for p in unused if len(found) <= room or fit[p] >= _WELL_PLACED][:room]
 
 
-def _same_point(section: Section, point: str) -> str:
-    return next((made for made in section.points if made.casefold() == point.casefold()), "")
+def _is_new(grounds: Grounds, point: str, sections: Sequence[Section]) -> bool:
+    """Two sources may say the same. Embeddings barely see that a figure or a name differs."""
+    made = [made for section in sections for made in section.points]
+    if point.casefold() in map(str.casefold, made):
+        return False
+    differs = grounds.support.specifics(point).beyond(" ".join(made)).first
+    return bool(differs) or grounds.embedder.closest(point, made) < SAME_POINT
 
 
 def _with_point(section: Section, point: str, passage: Passage) -> Section:
     """Until the plan is fitted to its length, a section's budget is a count of points."""
-    if made := _same_point(section, point):
-        both = (*section.evidence.get(made, ()), passage.id)
-        return section.but(evidence=section.evidence | {made: both})
     return section.but(
         points=(*section.points, point),
-        reserve=tuple(spare for spare in section.reserve if spare != point),
         evidence=section.evidence | {point: (passage.id,)},
         words=section.words + 1,
     )

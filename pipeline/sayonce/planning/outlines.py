@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -14,8 +15,8 @@ from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape
 from sayonce.llm.replies import read_line, read_list
 from sayonce.llm.together import together
-from sayonce.planning.grounding import digest
 from sayonce.planning.search import Draft, Path
+from sayonce.planning.sourced_outlines import digest, has_evidence, named_themes
 from sayonce.text.coverage import strays_into
 from sayonce.text.tells import CLOSING_HEADING
 from sayonce.text.words import capitalised, count_words, share_mentioned, stems
@@ -35,6 +36,9 @@ _EMPTY_HEADING = re.compile(
     r"|references|further reading|case stud|success stories|testimonials)",
     re.IGNORECASE,
 )
+
+Placed = list[tuple[str, float]]
+"""Headings, each with its place in the article from 0 to 1."""
 
 
 def section_count(words: int) -> int:
@@ -81,22 +85,8 @@ class Outliner:
         return drafts
 
     async def _outlines(self, path: Path) -> list[Draft]:
-        desk = self.desk
-        wanted = section_count(desk.brief.words)
-        asked = wanted + 5 * desk.gateway.small  # a small model wastes some on repeats
-        samples = await together(
-            desk.gateway.ask(
-                f"plan/outline/{path[0].id}",
-                self._prefix,
-                desk.gateway.user(
-                    "outline", angle=path[0].lines[0], questions=self.questions, count=asked
-                ),
-                shape=desk.list_shape(asked, 10),
-                read=read_list,
-                sample=sample,
-            )
-            for sample in range(self.samples)
-        )
+        wanted = section_count(self.desk.brief.words)
+        samples = await together(self._sample(path, wanted, n) for n in range(self.samples))
         outlines = [self._assemble(sample, samples, wanted) for sample in samples]
         enough = max(2, min(wanted, max(map(len, outlines))) - 1)
         drafts: list[Draft] = []
@@ -110,22 +100,42 @@ class Outliner:
             drafts.append({"kind": "outline", "lines": headings, "score": score, "fault": fault})
         return drafts
 
-    def _assemble(self, sample: list[str], siblings: list[list[str]], wanted: int) -> list[str]:
-        """The sample's distinct headings, with any shortfall made up from its siblings."""
+    async def _sample(self, path: Path, wanted: int, sample: int) -> Placed:
+        desk = self.desk
+        if desk.grounds and desk.sourced_only:
+            named = await named_themes(desk, desk.grounds, wanted, sample)
+            if len(named) >= 2:
+                return list(named.items())
+        asked = wanted + 5 * desk.gateway.small  # a small model wastes some on repeats
+        headings = await desk.gateway.ask(
+            f"plan/outline/{path[0].id}",
+            self._prefix,
+            desk.gateway.user(
+                "outline", angle=path[0].lines[0], questions=self.questions, count=asked
+            ),
+            shape=desk.list_shape(asked, 10),
+            read=read_list,
+            sample=sample,
+        )
         # Each heading keeps its relative place in its own list, which is the reader's order.
+        return [(heading, (index + 0.5) / len(headings)) for index, heading in enumerate(headings)]
+
+    def _assemble(self, sample: Placed, siblings: list[Placed], wanted: int) -> list[str]:
+        """The sample's distinct headings, with any shortfall made up from its siblings."""
         places: dict[str, float] = {}
-        for headings in (sample, *siblings):
-            for index, heading in enumerate(map(self._tidied, headings)):
-                if self._usable(heading):
-                    places.setdefault(heading, (index + 0.5) / len(headings))
-        evidenced = {heading: at for heading, at in places.items() if self._has_evidence(heading)}
+        for heading, place in chain(sample, *siblings):
+            if self._usable(heading := self._tidied(heading)):
+                places.setdefault(heading, place)
+        evidenced = {
+            heading: at for heading, at in places.items() if has_evidence(self.desk, heading)
+        }
         places = evidenced if len(evidenced) >= 2 else places
         owners = dict(
             self._heading_for(subject, places) for subject in self.desk.brief.must_cover[:wanted]
         )
         if self._needs_spelling_out:  # the model never saw these, so the brief's order decides
             owners = dict(zip(owners, sorted(owners.values()), strict=True))
-        own = set(map(self._tidied, sample))
+        own = {self._tidied(heading) for heading, _ in sample}
         kept = list(owners)
         # The sample's own before its siblings', and the specific before the vague.
         for heading in sorted(
@@ -163,10 +173,6 @@ class Outliner:
             and not (_EMPTY_HEADING.search(heading) or CLOSING_HEADING.search(heading))
             and not strays_into(self.desk.brief.avoid, heading, self.desk.embedder)
         )
-
-    def _has_evidence(self, heading: str) -> bool:
-        grounds = self.desk.grounds
-        return not (grounds and grounds.binding) or bool(grounds.about(heading))
 
     def _vague(self, heading: str) -> bool:
         """Whether it names nothing beyond the topic, and so invites other sections' points."""

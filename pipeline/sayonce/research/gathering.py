@@ -18,7 +18,8 @@ from sayonce.text.retrieval import RELEVANT
 
 _FEWEST_KEPT = 100
 _WORDS_FOR_EACH_KEPT = 8  # about ten times the article's length in evidence
-_SHOWN_TO_THE_AGENT = 4
+_SHOWN_TO_THE_AGENT = 8
+_ANSWERS = 0.4
 
 
 def is_wanted(brief: Brief, settings: Settings) -> bool:
@@ -39,22 +40,18 @@ async def research(
         )
     questions = await ask()
     notes: Sequence[Note] = ()
+    unanswered: Sequence[str] = questions
     # A small model searches a library no better than its questions do by themselves.
     if has_tools or not desk.gateway.small:
-        notes = await _investigate(desk, settings, library, questions)
+        notes, unanswered = await _investigate(desk, settings, library, questions)
     retrieved = _retrieve(library, brief, questions)
     passages = tuple(dict.fromkeys([*(p for note in notes for p in note.passages), *retrieved]))
     kept: list[list[str]] = [[] for _ in library.sources]
     for passage in retrieved:
         kept[library.origins[passage]].append(passage.id)
-    answered = "\n".join(note.question for note in notes)
     return Dossier(
         questions=tuple(questions),
-        unanswered=tuple(
-            question
-            for question in questions
-            if question not in answered and not library.index.search(question, 1, RELEVANT)
-        ),
+        unanswered=tuple(q for q in unanswered if not library.index.search(q, 1, _ANSWERS)),
         sources=tuple(s.but(kept=tuple(ids)) for s, ids in zip(library.sources, kept, strict=True)),
         notes=tuple(notes),
         passages=passages,
@@ -63,7 +60,7 @@ async def research(
 
 async def _investigate(
     desk: Desk, settings: Settings, library: Library, questions: Sequence[str]
-) -> list[Note]:
+) -> tuple[Sequence[Note], Sequence[str]]:
     from sayonce.research.agent import investigate
     from sayonce.research.tools.toolbox import open_tools
 
@@ -79,7 +76,7 @@ async def _investigate(
             tool_settings(settings),
             topic=desk.brief.topic,
         )
-    return list(findings.notes)
+    return findings.notes, findings.unanswered
 
 
 def _retrieve(library: Library, brief: Brief, questions: Sequence[str]) -> list[Passage]:

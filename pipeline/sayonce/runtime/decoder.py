@@ -14,7 +14,7 @@ from openvino.op.util import Variable, VariableInfo
 
 from sayonce.errors import SayonceError
 from sayonce.runtime.checkpoint import Checkpoint
-from sayonce.runtime.layers import Node, graph_input, join_heads, split_heads
+from sayonce.runtime.layers import Node, graph_input, in_bytes, join_heads, split_heads
 
 FAMILIES = ("llama", "qwen2", "qwen3")
 
@@ -128,14 +128,4 @@ class _Decoder:
         return op.add(y, self.weights[bias][None, None]) if bias in self.weights else y
 
     def matrix(self, name: str) -> Node:
-        """The weights, stored as bytes with a scale and a zero point for each row."""
-        weights = self.weights[f"{name}.weight"]
-        low = weights.min(axis=1, keepdims=True, initial=0)
-        high = weights.max(axis=1, keepdims=True, initial=0)
-        scale = np.maximum((high - low) / 255, 1e-7).astype(np.float16)
-        zero = np.rint(-low / scale).clip(0, 255)
-        stored, offset = (
-            op.convert(op.constant(values.astype(np.uint8)), "f16")
-            for values in ((np.rint(weights / scale) + zero).clip(0, 255), zero)
-        )
-        return op.convert(op.multiply(op.subtract(stored, offset), op.constant(scale)), "f32")
+        return in_bytes(self.weights[f"{name}.weight"])

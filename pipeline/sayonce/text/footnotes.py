@@ -100,7 +100,8 @@ def with_footnotes(
 def without_orphans(markdown: str, labels: Collection[str]) -> str:
     """Less the definitions, among those labels, that no sentence points at any more."""
     blocks = Document.parse(markdown).blocks
-    used = {label for block in blocks if not defined_by(block) for label in labels_in(block.text)}
+    citing = (block for block in blocks if block.kind != "code" and not defined_by(block))
+    used = {label for block in citing for label in labels_in(block.text)}
     orphans = set(labels) - used
     return "".join(b.source for b in blocks if (defined_by(b) or [""])[0] not in orphans)
 

@@ -1,29 +1,24 @@
 """The evidence for one article, as planning, drafting and editing each need it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-
-import numpy as np
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.evidence import Dossier, Passage
 from sayonce.text.document import Document
 from sayonce.text.entailment import Entailer
-from sayonce.text.meaning import Embedder, Vectors
+from sayonce.text.meaning import Embedder
 from sayonce.text.retrieval import Index
 from sayonce.text.sentences import is_whole, leans_back, split_sentences
 from sayonce.text.support import Support
+from sayonce.text.themes import Themes
 from sayonce.text.words import count_words
 
 Fill = Callable[[str], tuple[str, tuple[Passage, ...]]]
 """Works out the calculations that a text marks, and gives a passage for each."""
 
-ON_THE_SUBJECT = 0.35
 _ON_THE_POINT = 0.45
-_TOPIC_WEIGHT = 0.25
-_NEARLY_AS_FIT = 0.08  # a section may take a passage that suits another better by so much
-_NEW_SOURCE = 0.06
 _RETOLD = 1.25  # words of prose for a word of evidence
 _FRAME_WORDS = 80
 
@@ -40,7 +35,6 @@ class Grounds:
     """More that the user answers for, beside the brief."""
     calculated: dict[str, tuple[Passage, ...]] = field(default_factory=dict)
     """For each sentence that `worked_out` filled in, its calculations."""
-    _hands: dict[tuple[str, ...], list[list[Passage]]] = field(default_factory=dict)
 
     @property
     def binding(self) -> bool:
@@ -49,6 +43,10 @@ class Grounds:
     @cached_property
     def index(self) -> Index:
         return Index(self.dossier.passages, self.embedder)
+
+    @cached_property
+    def themes(self) -> Themes:
+        return Themes(self.index, self.embedder)
 
     @cached_property
     def support(self) -> Support:
@@ -75,21 +73,6 @@ class Grounds:
     def about(self, point: str, count: int = 2) -> list[Passage]:
         return self.index.search(point, count, _ON_THE_POINT)
 
-    def fit(self, heading: str) -> Vectors:
-        """How well each passage suits a section. The topic keeps a vague heading on its subject."""
-        on_topic = self.index.scores(self.brief.topic)
-        return np.asarray(
-            (1 - _TOPIC_WEIGHT) * self.index.scores(heading) + _TOPIC_WEIGHT * on_topic
-        )
-
-    def deal(self, headings: Sequence[str]) -> list[list[Passage]]:
-        """Each section's own passages, its best first. Sections pick in turn."""
-        if (key := tuple(headings)) not in self._hands:
-            fits = np.array([self.fit(heading) for heading in headings])
-            hands = self._dealt(fits, ON_THE_SUBJECT)
-            self._hands[key] = hands if any(hands) else self._dealt(fits, -1)
-        return self._hands[key]
-
     def gist(self, passage: Passage) -> str:
         """The one sentence that best stands for a passage."""
         lines = passage.text.splitlines()
@@ -111,18 +94,3 @@ class Grounds:
     @cached_property
     def _by_id(self) -> dict[str, Passage]:
         return {passage.id: passage for passage in self.dossier.passages}
-
-    def _dealt(self, fits: Vectors, least: float) -> list[list[Passage]]:
-        passages = self.index.passages
-        hands: list[list[Passage]] = [[] for _ in fits]
-        open_to = (fits >= least) & (fits >= fits.max(axis=0) - _NEARLY_AS_FIT)
-        titles = np.array([passage.title for passage in passages])
-        bonus = np.full(len(passages), _NEW_SOURCE)
-        while open_to.any():
-            for hand, fit, eligible in zip(hands, fits, open_to, strict=True):
-                if eligible.any():
-                    pick = np.where(eligible, fit + bonus, -np.inf).argmax()
-                    hand.append(passages[pick])
-                    open_to[:, pick] = False
-                    bonus[titles == titles[pick]] /= 2
-        return hands

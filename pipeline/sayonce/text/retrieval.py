@@ -38,11 +38,11 @@ class Index:
     def scores(self, query: str) -> Vectors:
         if not self.passages:
             return np.zeros(0, np.float32)
-        meaning = self._vectors @ self._embedder.embed([query])[0]
-        mixed = (1 - _KEYWORD_WEIGHT) * meaning + _KEYWORD_WEIGHT * self._keyword_scores(query)
+        meaning = self.vectors @ self._embedder.embed([query])[0]
+        mixed = (1 - _KEYWORD_WEIGHT) * meaning + _KEYWORD_WEIGHT * self.keyword_scores(query)
         return np.asarray(mixed.round(4), np.float32)  # so that CPUs agree on the order
 
-    def _keyword_scores(self, query: str) -> Vectors:
+    def keyword_scores(self, query: str) -> Vectors:
         """BM25, as a share of what a passage with each of the query's words would get."""
         bm25, total = self._bm25, len(self.passages)
         words = list(dict.fromkeys(stems_in_order(query)))
@@ -56,7 +56,7 @@ class Index:
         return np.asarray(np.minimum(1, bm25.get_scores_from_ids(known) / full), np.float32)
 
     @cached_property
-    def _vectors(self) -> Vectors:
+    def vectors(self) -> Vectors:
         return self._embedder.embed([searched_text(passage) for passage in self.passages])
 
     @cached_property

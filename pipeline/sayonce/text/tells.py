@@ -23,7 +23,7 @@ SIGNPOST = re.compile(
 SOURCE_TALK = re.compile(
     r"""\bthis\ (?:passage|document|page|text|chapter|section|paper|excerpt|manual|book)\b
     |\bthe\ (?:passage|excerpt|(?:document|text|article|author)\ (?:says|states|discusses|outlines
-        |explains|describes|highlights|mentions|suggests|provides))\b""",
+        |summari[sz]es|explains|describes|highlights|mentions|suggests|provides))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -1,0 +1,124 @@
+# Model-labelled. Each pair is a claim that the documents bear out, and a false one on the same
+# matter. Nothing was tuned on these.
+corpus: handbook
+pairs:
+- - Debian officially supports nine hardware architectures.
+  - Debian officially supports fourteen hardware architectures.
+- - Debian's FreeBSD-based ports are not officially supported.
+  - Debian's FreeBSD-based ports are officially supported.
+- - Debian has over 31,000 source packages.
+  - Debian has over 31,000 developers.
+- - Ian Murdock created Debian in 1993.
+  - Bruce Perens created Debian in 1993.
+- - Murdock set out his aims in the Debian Manifesto.
+  - Murdock wanted Debian to be a commercial distribution.
+- - Anyone can view Debian's whole database of bug reports at any time.
+  - Debian's bug reports stay private until they have been fixed.
+- - Amending a Foundation Document takes a majority of three quarters.
+  - Amending a Foundation Document takes only a simple majority.
+- - Most of Debian's administrative teams choose their own new members.
+  - Most of Debian's administrative teams are elected by its users.
+- - The ftpmasters look after Debian's official package archive.
+  - The ftpmasters look after Debian's mailing lists.
+- - Debian Junior is a system for children.
+  - Debian Junior is a system for hospitals.
+- - Petter Reinholdtsen's Debian Edu is aimed at education.
+  - Andreas Tille's Debian Edu is aimed at education.
+- - Testing causes far fewer problems than Unstable.
+  - Unstable causes far fewer problems than Testing.
+- - Critical bugs still turn up regularly in Testing.
+  - No critical bug has ever reached Testing.
+- - Every revision of a stable release includes all security patches.
+  - Revisions of a stable release leave security patches out.
+- - To get a fix into a stable revision, a maintainer has to show that the problem is serious.
+  - To get a fix into a stable revision, a maintainer has to pay a fee.
+- - The debian-installer was designed to be highly modular.
+  - The debian-installer was designed as a single monolithic program.
+- - The installer offers a similar experience in graphical and text mode.
+  - The installer works in graphical mode only.
+- - Running apt update refreshes the list of available packages.
+  - Running apt update removes obsolete packages from the system.
+- - APT gives each installed package version a priority of 100.
+  - APT gives each installed package version a priority of 500.
+- - A version that belongs to the target release can rise to priority 990.
+  - A version that belongs to the target release drops to priority 1.
+- - Bacula and BackupPC are client/server backup systems that are hard to configure.
+  - Bacula and BackupPC are simple backup tools that need no configuration.
+- - When several expiry rules match, Dirvish uses the last one.
+  - When several expiry rules match, Dirvish uses the first one.
+- - SSH can use public keys and certificates side by side.
+  - SSH cannot use public keys once certificates are switched on.
+- - Quotas limit how much disk space a user or a group may take.
+  - Quotas limit how much processor time a user or a group may take.
+- - Debian's kernels are built with support for quotas.
+  - Debian's kernels must be recompiled before quotas will work.
+- - A user may go over a soft limit for a while, and is merely warned.
+  - A user may go over a hard limit for a while, and is merely warned.
+- - The warnquota command is usually run by cron.
+  - The warnquota command is usually run by Apache.
+- - Most RAID metadata is stored on the array's own disks.
+  - Most RAID metadata is stored in the motherboard's firmware.
+- - It is wise to back up a RAID configuration, because automatic detection can fail.
+  - There is no point in backing up a RAID configuration, because automatic detection never fails.
+- - The osinfo-query command comes in the libosinfo-bin package.
+  - The osinfo-query command comes in the coreutils package.
+- - In syslog, the emerg priority means that the system is probably unusable.
+  - In syslog, the warn priority means that the system is probably unusable.
+- - An rsyslog configuration is made of pairs of a selector and an action.
+  - An rsyslog configuration is written as an XML document.
+- - In rsyslog, the selector defines which messages are concerned.
+  - In rsyslog, the selector defines how long the logs are kept.
+- - By default, any user can schedule tasks with cron.
+  - By default, only root can schedule tasks with cron.
+- - Users edit their own crontab with crontab -e.
+  - All users share one crontab, which they edit with crontab -e.
+- - In a crontab, an asterisk stands for every possible value.
+  - In a crontab, an asterisk marks a line as a comment.
+- - DHCP lets a machine get its network settings automatically at boot.
+  - DHCP encrypts a machine's network traffic automatically at boot.
+- - A DHCP server can also tell machines about DNS and NTP servers.
+  - A DHCP server can hand out nothing but an IP address.
+- - Bind regularly overwrites the files of a zone that can be modified.
+  - Bind never touches the files of a zone that can be modified.
+- - IPv6 was designed above all to fix the shortage of IP addresses.
+  - IPv6 was designed above all to speed up video streaming.
+- - The nft command can create firewall rules for both IPv4 and IPv6.
+  - The nft command can create firewall rules for IPv4, but not for IPv6.
+- - The aa-genprof tool is just a wrapper around aa-logprof.
+  - The aa-logprof tool is just a wrapper around aa-genprof.
+- - AppArmor is a mandatory access control system built on the LSM interface.
+  - AppArmor is a virus scanner built on the LSM interface.
+- - The kernel consults AppArmor before every system call.
+  - The kernel consults AppArmor only once, when a program starts.
+- - Since Debian 10, the signed file on the mirrors is InRelease.
+  - Since Debian 6, the signed file on the mirrors is InRelease.
+- - The Release file lists the Packages files with their SHA256 hashes.
+  - The Release file lists the Packages files with their CRC32 checksums.
+- - Linux Mint uses Cinnamon by default, rather than GNOME.
+  - Linux Mint uses GNOME by default, rather than Cinnamon.
+- - Donations and advertising support Linux Mint.
+  - Government grants pay for Linux Mint.
+- - The main edition of Linux Mint is based on Ubuntu.
+  - The main edition of Linux Mint is based on Fedora.
+- - LMDE builds on Debian Stable, with a few backports.
+  - LMDE builds on Debian Unstable, and has no backports.
+- - Knoppix was the first popular distribution to come as a live CD.
+  - Knoppix has to be installed on a hard disk before it will run.
+- - The Knoppix DVD holds about 4.5 GB of software.
+  - The Knoppix CD-ROM holds about 4.5 GB of software.
+- - The default desktop of Knoppix is LXDE.
+  - The default desktop of Knoppix is Plasma.
+- - The live-build package makes it fairly easy to create a live CD.
+  - The live-build package was withdrawn because of security flaws.
+- - Devuan was forked from Debian in 2014.
+  - Devuan was forked from Debian in 2004.
+- - Devuan's founders wanted a system without systemd.
+  - Devuan's founders wanted to adopt systemd sooner than Debian did.
+- - Ubuntu concentrates on fewer packages than Debian does.
+  - Debian concentrates on fewer packages than Ubuntu does.
+- - Relations between Ubuntu and Debian were once tense, but have improved.
+  - Relations between Ubuntu and Debian have always been friendly.
+- - Debian promises that "our priorities are our users and free software".
+  - Debian promises that "our priorities are speed and market share".
+- - Installing packages from a set of DVDs needs no download.
+  - Installing packages from a set of DVDs still needs a large download.

@@ -1,0 +1,85 @@
+"""Sorts the evidence: into the themes that it has, and under the headings of an outline."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from sayonce.domain.evidence import Passage
+from sayonce.text.meaning import Embedder, Vectors
+from sayonce.text.retrieval import Index
+
+ON_THE_SUBJECT = 0.25
+_THEME_PASSAGES = 7
+_SAME_THEME = 0.25
+_LAST_WEIGHT = 0.5  # of the passage that was ranked last, against 1 for the first
+_EXEMPLARS = 3
+_KEYWORD_WEIGHT, _EXEMPLAR_WEIGHT = 0.2, 0.3
+_NEARLY_AS_FIT = 0.05  # a section may take a passage that suits another better by so much
+
+
+class Themes:
+    """What all the passages share is taken out of each, or the topic would drown the rest."""
+
+    def __init__(self, index: Index, embedder: Embedder) -> None:
+        self._index = index
+        self._embedder = embedder
+        self._hands: dict[tuple[str, ...], list[list[Passage]]] = {}
+
+    def find(self, count: int) -> list[list[Passage]]:
+        """Up to `count` groups of passages on one matter each, the richest first."""
+        passages, alike = self._index.passages, self._vectors @ self._vectors.T
+        size = max(1, min(_THEME_PASSAGES, len(passages) // count))
+        weights = np.linspace(1, _LAST_WEIGHT, len(passages))
+        themes: list[list[Passage]] = []
+        while len(themes) < count and weights.any():
+            near = alike * weights
+            richness = np.sort(near)[:, -size:].sum(axis=1) * weights
+            centre = np.where(weights > 0, richness, -np.inf).argmax()
+            members = [at for at in np.argsort(-near[centre], kind="stable")[:size] if weights[at]]
+            themes.append([passages[at] for at in members or [centre]])
+            weights[[centre, *members]] = 0
+            weights[alike[members or [centre]].mean(axis=0) > _SAME_THEME] = 0
+        return themes
+
+    def fit(self, heading: str) -> Vectors:
+        """How well each passage suits a section. A heading is short, so its best passages help."""
+        meaning = self._vectors @ self._centred(self._embedder.embed([heading]))[0]
+        fit = (1 - _KEYWORD_WEIGHT) * meaning + _KEYWORD_WEIGHT * self._index.keyword_scores(
+            heading
+        )
+        exemplars = self._vectors[np.argsort(-fit, kind="stable")[:_EXEMPLARS]]
+        likeness = (self._vectors @ exemplars.T).mean(axis=1)
+        return np.asarray(((1 - _EXEMPLAR_WEIGHT) * fit + _EXEMPLAR_WEIGHT * likeness).round(4))
+
+    def deal(self, headings: Sequence[str]) -> list[list[Passage]]:
+        """Each section's own passages, its best first. Sections pick in turn."""
+        if not self._index.passages:
+            return [[] for _ in headings]
+        if (key := tuple(headings)) not in self._hands:
+            fits = np.array([self.fit(heading) for heading in headings])
+            # Where there is little, each passage goes to the section that suits it least badly.
+            is_scarce = len(self._index.passages) <= _THEME_PASSAGES * len(headings)
+            self._hands[key] = self._dealt(fits, -1 if is_scarce else ON_THE_SUBJECT)
+        return self._hands[key]
+
+    def _dealt(self, fits: Vectors, least: float) -> list[list[Passage]]:
+        hands: list[list[Passage]] = [[] for _ in fits]
+        open_to = (fits >= least) & (fits >= fits.max(axis=0) - _NEARLY_AS_FIT)
+        while open_to.any():
+            for hand, fit, eligible in zip(hands, fits, open_to, strict=True):
+                if eligible.any():
+                    pick = np.where(eligible, fit, -np.inf).argmax()
+                    hand.append(self._index.passages[pick])
+                    open_to[:, pick] = False
+        return hands
+
+    @cached_property
+    def _vectors(self) -> Vectors:
+        return self._centred(self._index.vectors)
+
+    def _centred(self, vectors: Vectors) -> Vectors:
+        # Short of the mean where passages are few, or a lone one would vanish.
+        shared = self._index.vectors.sum(axis=0) / (len(self._index.passages) + 5)
+        centred = vectors - shared
+        return np.asarray(centred / np.linalg.norm(centred, axis=1, keepdims=True))
