@@ -26,6 +26,8 @@ async def judge_pairs(gateway: Gateway, subject: Subject) -> dict[tuple[str, str
     }
 
     async def restates(pair: restatement.Pair) -> bool:
+        if gateway.small and subject.grounds:
+            return subject.grounds.repeats(pair.later.text, [pair.earlier.text])
         if gateway.small:
             return bool(subject.plan) or _safe_to_cut_unjudged(subject, pair)
         question = gateway.user("restates", earlier=pair.earlier.text, later=pair.later.text)

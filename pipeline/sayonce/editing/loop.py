@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from sayonce.domain.finding import Edit, Finding, Patch, Round
-from sayonce.editing.checks import joins, length, restatement, run_checks
+from sayonce.editing.checks import joins, length, restatement, run_checks, unsupported_claim
 from sayonce.editing.claims import check_claims
 from sayonce.editing.judging import judge_pairs, read_through
 from sayonce.editing.overlap import measure_overlap
@@ -108,12 +108,14 @@ class Editor:
         return patch.but(lesson="Keep exactly the original's facts.") if was and not now else patch
 
     async def _patch_in_code(self) -> None:
-        for _ in range(_CODE_PASSES):
+        for _ in range(_CODE_PASSES * (2 if self._subject.grounds else 1)):
             findings = await self._check()
             patches = [patch for f in self._open(findings) if (patch := self._in_code(f))]
             if not patches:
                 return
-            self._settle(findings, patches)
+            # These go first, or a sentence might be cut for repeating one that goes too.
+            unsupported = [p for p in patches if p.finding.check == unsupported_claim.NAME]
+            self._settle(findings, unsupported or patches)
 
     async def _patch_by_model(self, step: str, extend: Extend | None) -> bool:
         findings = await self._check()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sayonce.domain.finding import Finding, Patch
-from sayonce.editing.checks import length, missing_point, run_checks
+from sayonce.editing.checks import length, missing_point, run_checks, unsupported_claim
 from sayonce.editing.guards import can_remove
 from sayonce.editing.splicing import apply_patches
 from sayonce.editing.subject import Subject
@@ -83,10 +83,13 @@ def _lost_points(
     lost = [f.replacement for f in now if f.check == missing_point.NAME]
     suspects = [patch for patch in patches if patch.old]
     removed = [plain(patch.old) for patch in suspects]
-    return {
-        suspects[
-            subject.embedder.similarities([point], removed).argmax()
-        ]: f"Keep the point: {point}"
+    takers = {
+        suspects[subject.embedder.similarities([point], removed).argmax()]: point
         for point in lost
         if suspects and point not in was_missing
+    }
+    return {  # a false claim goes even so, and the point is made again
+        patch: f"Keep the point: {point}"
+        for patch, point in takers.items()
+        if patch.finding.check != unsupported_claim.NAME
     }

@@ -77,4 +77,10 @@ def as_opener(point: str, language: str) -> str:
 
 def fresh_points(desk: Desk, points: Sequence[str], taken: Sequence[str]) -> list[str]:
     """Those that repeat neither each other nor one that is taken."""
-    return desk.embedder.distinct(points, SAME_POINT, taken)
+    if desk.grounds is None:
+        return desk.embedder.distinct(points, SAME_POINT, taken)
+    kept: list[str] = []
+    for point in points:
+        if not desk.grounds.repeats(point, [*taken, *kept], SAME_POINT):
+            kept.append(point)
+    return kept

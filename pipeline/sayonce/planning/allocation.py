@@ -137,7 +137,7 @@ def _belonging(
     desk: Desk, points: list[str], headings: Sequence[str], number: int, owned: Sequence[str]
 ) -> list[str]:
     """A small model sees one heading at a time, and wanders into the others' subjects."""
-    if not desk.gateway.small:
+    if not desk.gateway.small or desk.sourced_only:
         return points
     fit = desk.embedder.similarities_within(desk.brief.topic, points, headings)
     theirs = [

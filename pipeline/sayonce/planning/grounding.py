@@ -8,7 +8,7 @@ from sayonce.domain.evidence import Passage
 from sayonce.domain.plan import Section
 from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
-from sayonce.llm.points import SAME_POINT, fresh_points
+from sayonce.llm.points import fresh_points
 from sayonce.llm.sourced_points import evidence_for, point_from
 from sayonce.llm.together import together
 from sayonce.text.coverage import strays_into
@@ -16,7 +16,7 @@ from sayonce.text.grounds import Grounds
 from sayonce.text.meaning import Vectors
 
 _FEWEST_VOICES = 8
-_WELL_PLACED = 0.4
+_WELL_PLACED = 0.35
 
 
 async def grounded(
@@ -33,9 +33,8 @@ async def grounded(
     )
     for passage, point in zip(passed_over, stated, strict=True):
         point = point or grounds.gist(passage)
-        if _is_new(grounds, point, sections) and not strays_into(
-            desk.brief.avoid, point, desk.embedder
-        ):
+        is_new = fresh_points(desk, [point], [made for s in sections for made in s.points])
+        if is_new and not strays_into(desk.brief.avoid, point, desk.embedder):
             at = fits[:, grounds.index.passages.index(passage)].argmax()
             sections = [
                 s.but(reserve=tuple(fresh_points(desk, s.reserve, [point]))) for s in sections
@@ -72,15 +71,6 @@ def _passed_over(grounds: Grounds, sections: Sequence[Section], fits: Vectors) -
     room = max(_FEWEST_VOICES, sum(len(section.points) for section in sections) // 2)
     # Of more sources than the article has room for, only those that suit a section are added.
     return [p for p in unused if len(found) <= room or fit[p] >= _WELL_PLACED][:room]
-
-
-def _is_new(grounds: Grounds, point: str, sections: Sequence[Section]) -> bool:
-    """Two sources may say the same. Embeddings barely see that a figure or a name differs."""
-    made = [made for section in sections for made in section.points]
-    if point.casefold() in map(str.casefold, made):
-        return False
-    differs = grounds.support.specifics(point).beyond(" ".join(made)).first
-    return bool(differs) or grounds.embedder.closest(point, made) < SAME_POINT
 
 
 def _with_point(section: Section, point: str, passage: Passage) -> Section:

@@ -135,7 +135,9 @@ class Outliner:
         )
         if self._needs_spelling_out:  # the model never saw these, so the brief's order decides
             owners = dict(zip(owners, sorted(owners.values()), strict=True))
-        own = {self._tidied(heading) for heading, _ in sample}
+        # Of themes, the poorest are only spares.
+        firsts = sample[:wanted] if self.desk.sourced_only else sample
+        own = {self._tidied(heading) for heading, _ in firsts}
         kept = list(owners)
         # The sample's own before its siblings', and the specific before the vague.
         for heading in sorted(

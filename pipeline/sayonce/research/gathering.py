@@ -16,8 +16,8 @@ from sayonce.research.tools.settings import tool_settings
 from sayonce.settings import Settings
 from sayonce.text.retrieval import RELEVANT
 
-_FEWEST_KEPT = 100
-_WORDS_FOR_EACH_KEPT = 8  # about ten times the article's length in evidence
+_FEWEST_KEPT, _MOST_KEPT = 300, 2000
+_WORDS_FOR_EACH_KEPT = 4  # a section needs a wide choice of passages to find ten on its subject
 _SHOWN_TO_THE_AGENT = 8
 _ANSWERS = 0.4
 
@@ -81,7 +81,7 @@ async def _investigate(
 
 def _retrieve(library: Library, brief: Brief, questions: Sequence[str]) -> list[Passage]:
     """The queries take turns, so that no subject crowds out another, and nor does any source."""
-    size = max(_FEWEST_KEPT, brief.words // _WORDS_FOR_EACH_KEPT)
+    size = min(_MOST_KEPT, max(_FEWEST_KEPT, brief.words // _WORDS_FOR_EACH_KEPT))
     queries = [brief.topic, *brief.must_cover, *brief.keywords]
     queries += [f"{question} {brief.topic}" for question in questions]
     rankings = [library.index.search(query, size, RELEVANT) for query in queries]

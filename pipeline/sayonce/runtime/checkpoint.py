@@ -71,7 +71,7 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
     with FileLock(cache / f"{target.name}.lock"):
         if target.exists():
             return target
-        source = model_folder(name, cache, _needed_files)
+        source = model_folder(name, cache, checkpoint_files)
         log.info("Converting %s for this machine; this happens once.", name)
         partial = cache / f"{target.name}.partial"
         openvino.save_model(
@@ -85,7 +85,7 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
     return target
 
 
-def _needed_files(files: Sequence[str]) -> list[str]:
+def checkpoint_files(files: Sequence[str]) -> list[str]:
     """Of a repository's files, the weights and what describes them."""
     patterns = ("model*.safetensors", *_DESCRIPTIONS)
     return [file for file in files if any(fnmatch(file, pattern) for pattern in patterns)]

@@ -1,6 +1,6 @@
 """The evidence for one article, as planning, drafting and editing each need it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,7 @@ Fill = Callable[[str], tuple[str, tuple[Passage, ...]]]
 """Works out the calculations that a text marks, and gives a passage for each."""
 
 _ON_THE_POINT = 0.45
+_SAME_BEYOND_THE_TOPIC = 0.62
 _RETOLD = 1.25  # words of prose for a word of evidence
 _FRAME_WORDS = 80
 
@@ -72,6 +73,20 @@ class Grounds:
 
     def about(self, point: str, count: int = 2) -> list[Passage]:
         return self.index.search(point, count, _ON_THE_POINT)
+
+    def repeats(self, sentence: str, earlier: Sequence[str], least: float = 0) -> bool:
+        """Whether it says what one of those does that are at `least` so similar to it.
+
+        Facts from the same sources all name the topic, which is enough to make them look alike.
+        """
+        similarities = self.embedder.similarities([sentence], earlier)[0]
+        alike = [text for text, score in zip(earlier, similarities, strict=True) if score >= least]
+        if any(sentence.casefold() == text.casefold() for text in alike):
+            return True
+        if not alike or self.support.specifics(sentence).beyond(" ".join(alike)).exact:
+            return False
+        within = self.embedder.similarities_within(self.brief.topic, [sentence], alike)
+        return bool(within.max() >= _SAME_BEYOND_THE_TOPIC)
 
     def gist(self, passage: Passage) -> str:
         """The one sentence that best stands for a passage."""

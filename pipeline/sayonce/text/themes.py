@@ -9,12 +9,13 @@ from sayonce.domain.evidence import Passage
 from sayonce.text.meaning import Embedder, Vectors
 from sayonce.text.retrieval import Index
 
-ON_THE_SUBJECT = 0.25
+ON_THE_SUBJECT = 0.17
+_MOST_THEMES = 24
 _THEME_PASSAGES = 7
 _SAME_THEME = 0.25
-_LAST_WEIGHT = 0.5  # of the passage that was ranked last, against 1 for the first
+_LAST_WEIGHT = 0.4  # of the passage that was ranked last, against 1 for the first
 _EXEMPLARS = 3
-_KEYWORD_WEIGHT, _EXEMPLAR_WEIGHT = 0.2, 0.3
+_KEYWORD_WEIGHT = 0.2
 _NEARLY_AS_FIT = 0.05  # a section may take a passage that suits another better by so much
 
 
@@ -26,31 +27,24 @@ class Themes:
         self._embedder = embedder
         self._hands: dict[tuple[str, ...], list[list[Passage]]] = {}
 
-    def find(self, count: int) -> list[list[Passage]]:
-        """Up to `count` groups of passages on one matter each, the richest first."""
-        passages, alike = self._index.passages, self._vectors @ self._vectors.T
-        size = max(1, min(_THEME_PASSAGES, len(passages) // count))
-        weights = np.linspace(1, _LAST_WEIGHT, len(passages))
-        themes: list[list[Passage]] = []
-        while len(themes) < count and weights.any():
-            near = alike * weights
-            richness = np.sort(near)[:, -size:].sum(axis=1) * weights
-            centre = np.where(weights > 0, richness, -np.inf).argmax()
-            members = [at for at in np.argsort(-near[centre], kind="stable")[:size] if weights[at]]
-            themes.append([passages[at] for at in members or [centre]])
-            weights[[centre, *members]] = 0
-            weights[alike[members or [centre]].mean(axis=0) > _SAME_THEME] = 0
-        return themes
+    @cached_property
+    def found(self) -> list[list[Passage]]:
+        """Groups of passages on one matter each, the richest first."""
+        return [[self._index.passages[at] for at in group] for group in self._groups]
+
+    def aptness(self, heading: str) -> Vectors:
+        """How well a heading names each of the themes."""
+        own = self._by_heading_alone(heading)
+        return np.array([own[group].mean() for group in self._groups])
 
     def fit(self, heading: str) -> Vectors:
-        """How well each passage suits a section. A heading is short, so its best passages help."""
-        meaning = self._vectors @ self._centred(self._embedder.embed([heading]))[0]
-        fit = (1 - _KEYWORD_WEIGHT) * meaning + _KEYWORD_WEIGHT * self._index.keyword_scores(
-            heading
-        )
-        exemplars = self._vectors[np.argsort(-fit, kind="stable")[:_EXEMPLARS]]
+        """How well each passage suits a section. A heading is short, so its theme helps."""
+        own = self._by_heading_alone(heading)
+        best = np.argsort(-own, kind="stable")[:_EXEMPLARS].tolist()
+        theme = self._groups[self.aptness(heading).argmax()]
+        exemplars = self._vectors[theme if set(theme) & set(best) else best]
         likeness = (self._vectors @ exemplars.T).mean(axis=1)
-        return np.asarray(((1 - _EXEMPLAR_WEIGHT) * fit + _EXEMPLAR_WEIGHT * likeness).round(4))
+        return np.asarray((((own + likeness) / 2) * self._weights**0.5).round(4))
 
     def deal(self, headings: Sequence[str]) -> list[list[Passage]]:
         """Each section's own passages, its best first. Sections pick in turn."""
@@ -73,6 +67,32 @@ class Themes:
                     hand.append(self._index.passages[pick])
                     open_to[:, pick] = False
         return hands
+
+    def _by_heading_alone(self, heading: str) -> Vectors:
+        meaning = self._vectors @ self._centred(self._embedder.embed([heading]))[0]
+        keywords = self._index.keyword_scores(heading)
+        return np.asarray((1 - _KEYWORD_WEIGHT) * meaning + _KEYWORD_WEIGHT * keywords)
+
+    @cached_property
+    def _groups(self) -> list[list[int]]:
+        """Each is the densest neighbourhood that the ones before it have left."""
+        alike, weights = self._vectors @ self._vectors.T, self._weights.copy()
+        size = max(1, min(_THEME_PASSAGES, len(weights) // _THEME_PASSAGES))
+        groups: list[list[int]] = []
+        while len(groups) < _MOST_THEMES and weights.any():
+            near = alike * weights
+            richness = np.partition(near, -size)[:, -size:].sum(axis=1) * weights
+            centre = int(np.where(weights > 0, richness, -np.inf).argmax())
+            nearest = np.argsort(-near[centre], kind="stable")[:size].tolist()
+            groups.append(list(dict.fromkeys([centre, *(at for at in nearest if weights[at])])))
+            weights[groups[-1]] = 0
+            weights[alike[groups[-1]].mean(axis=0) > _SAME_THEME] = 0
+        return groups
+
+    @cached_property
+    def _weights(self) -> Vectors:
+        """Passages come in the order of their bearing on the brief."""
+        return np.geomspace(1, _LAST_WEIGHT, len(self._index.passages), dtype=np.float32)
 
     @cached_property
     def _vectors(self) -> Vectors:
