@@ -93,13 +93,13 @@ class EmbeddedBackend:
         import openvino
         import openvino_genai
 
+        from sayonce.runtime.layers import IN_BYTES
+
         scheduler = openvino_genai.SchedulerConfig()
         scheduler.cache_size = _CACHE_GIB
         scheduler.enable_prefix_caching = True
-        # f32 activations let the CPU multiply in 8 bits, which is faster than its default bf16.
-        options = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64}
         pipeline = openvino_genai.ContinuousBatchingPipeline(
-            self._folder, scheduler, "CPU", options
+            self._folder, scheduler, "CPU", IN_BYTES
         )
         # The first step copies the weights into the CPU's own layout, and then the file is idle.
         first = openvino_genai.GenerationConfig(max_new_tokens=1)
