@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from sayonce.archive import with_earlier
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan
 from sayonce.domain.revision import PLAN, Revision
@@ -37,7 +38,7 @@ async def change_plan(
                 request=request,
             )
             briefed = replace(desk, gateway=planner, brief=desk.brief.but(notes=notes.content))
-            plan = await make_plan(briefed, BREADTH[settings.effort])
+            plan = await make_plan(await with_earlier(briefed, jobs, job), BREADTH[settings.effort])
         folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "revise", after=old.number)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol, TypeVar
 
+from sayonce.archive import with_earlier
 from sayonce.domain.article import Article
 from sayonce.domain.evidence import RESEARCH, Dossier
 from sayonce.domain.finding import Edit
@@ -101,8 +102,10 @@ class _Run:
         if is_new and is_wanted(desk.brief, self.settings):
             desk = await self.stage("research", partial(self.research, desk))
         plan = await self.stage("plan", partial(self.plan, desk))
+        resembles = {earlier.id: earlier.title for earlier in plan.earlier}
         if plan_only:
-            return self.close(self.job.but(status="planned"))
+            job = self.job.but(status="planned")
+            return self.close(job, self.account(job).but(resembles=resembles))
         writer = SectionWriter(desk, plan)
         slots, journal = slots_of(plan, desk.brief.topic), self.jobs.journal(self.job.id)
         async with making_figures(
@@ -123,7 +126,9 @@ class _Run:
         status = "needs-review" if edit.needs_review else "finished"
         job = self.job.but(status=status, title=frame.title)
         words = self.parse(edit.markdown).words
-        record = self.account(job).but(words=words, findings=findings, figures=post.figures)
+        record = self.account(job).but(
+            words=words, findings=findings, figures=post.figures, resembles=resembles
+        )
         self.report(record, plan, edit, desk.grounds.dossier if desk.grounds else None)
         return self.close(job, record)
 
@@ -137,7 +142,8 @@ class _Run:
     async def plan(self, desk: Desk) -> Plan:
         if (plan := self.folder.plan()) is None:
             desk = replace(desk, gateway=desk.gateway.planner)
-            plan = await make_plan(desk, BREADTH[self.settings.effort])
+            told = await with_earlier(desk, self.jobs, self.job)
+            plan = await make_plan(told, BREADTH[self.settings.effort])
             self.folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "write")
         if plan.art is None:
             plan = await with_figures(desk, plan)

@@ -156,4 +156,5 @@ def account(
         stages=stages,
         findings=job.record.findings if job.record else (),
         figures=job.record.figures if job.record else (),
+        resembles=job.record.resembles if job.record else {},
     )

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from sayonce.domain.earlier import Earlier
 from sayonce.domain.figure import ArtDirection, Figure
 from sayonce.domain.value import Value
 
@@ -48,6 +49,8 @@ class Plan(Value):
     sections: tuple[Section, ...] = Field(min_length=1)
     questions: tuple[str, ...] = ()
     """What the reader wants to know."""
+    earlier: tuple[Earlier, ...] = Field((), exclude_if=not_)
+    """The articles that the brief nearly duplicates, and what they say."""
     art: ArtDirection | None = None
     """None where no figures have been planned yet."""
     tree: tuple[Thought, ...] = ()

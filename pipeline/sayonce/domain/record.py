@@ -1,7 +1,10 @@
 """The account of a run: what run.json holds, and the calls behind it."""
 
 from collections.abc import Sequence
+from operator import not_
 from typing import Literal, Self
+
+from pydantic import Field
 
 from sayonce.domain.figure import MadeFigure
 from sayonce.domain.finding import Finding
@@ -71,3 +74,5 @@ class Record(Value):
     stages: dict[str, Usage]
     findings: tuple[Finding, ...] = ()
     figures: tuple[MadeFigure, ...] = ()
+    resembles: dict[str, str] = Field(default_factory=dict, exclude_if=not_)
+    """The titles, by id, of the earlier articles that its brief nearly duplicates."""

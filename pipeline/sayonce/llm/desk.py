@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from sayonce.domain.brief import Brief
+from sayonce.domain.earlier import Earlier
 from sayonce.domain.evidence import Passage
 from sayonce.llm.backend import Message, estimate_tokens
 from sayonce.llm.gateway import Gateway, Shape
@@ -23,6 +24,12 @@ class Desk:
     voice: Voice | None
     grounds: Grounds | None = None
     """None where there was no research."""
+    earlier: tuple[Earlier, ...] = ()
+    """The articles that the brief nearly duplicates. Only planning is given them."""
+
+    @property
+    def said(self) -> list[str]:
+        return [sentence for article in self.earlier for sentence in article.says]
 
     @property
     def sourced_only(self) -> bool:
@@ -36,9 +43,8 @@ class Desk:
         return distinct[: max(1, sum(size <= self.gateway.context_tokens // 4 for size in sizes))]
 
     def system(self, template: str, /, **values: object) -> Message:
-        return self.gateway.system(
-            template, brief=self.brief, style=self.style, voice=self.voice, **values
-        )
+        shared = {"brief": self.brief, "style": self.style, "voice": self.voice}
+        return self.gateway.system(template, earlier=self.earlier, **shared, **values)
 
     def tokens(self, words: int) -> int:
         """A cap that a reply of so many words stays under."""

@@ -77,6 +77,8 @@ def as_opener(point: str, language: str) -> str:
 
 def fresh_points(desk: Desk, points: Sequence[str], taken: Sequence[str]) -> list[str]:
     """Those that repeat neither each other nor one that is taken."""
+    # What an earlier article says goes last. Dropping it could leave a section with nothing.
+    points = sorted(points, key=lambda point: desk.embedder.closest(point, desk.said) >= SAME_POINT)
     if desk.grounds is None:
         return desk.embedder.distinct(points, SAME_POINT, taken)
     kept: list[str] = []

@@ -194,7 +194,8 @@ class _Allocator:
             fault = f"leaves {unowned[0]!r} without an owner"
         elif len(points) < max(1, self.wanted - 1):
             fault = "overlaps earlier sections"
-        overlap = max((embedder.closest(point, taken) for point in points), default=0)
+        said = [*taken, *self.desk.said]
+        overlap = max((embedder.closest(point, said) for point in points), default=0)
         score = min(1, len(points) / self.wanted) * (1 - overlap / 2) * 0.5 ** len(unowned)
         return {
             "kind": "points",

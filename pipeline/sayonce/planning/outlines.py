@@ -147,7 +147,9 @@ class Outliner:
             if not (borrowed and len(kept) >= wanted) and not self._overlaps(heading, kept):
                 kept.append(heading)
         while len(kept) > wanted:
-            kept.remove(max(kept[len(owners) :], key=lambda heading: self._overlap(heading, kept)))
+            kept.remove(
+                max(kept[len(owners) :], key=lambda heading: self._staleness(heading, kept))
+            )
         return sorted(kept, key=(places | owners).__getitem__)
 
     def _heading_for(self, subject: str, places: dict[str, float]) -> tuple[str, float]:
@@ -193,6 +195,13 @@ class Outliner:
         others = [other for other in headings if other != heading]
         overlap = self.desk.embedder.similarities_within(self.desk.brief.topic, [heading], others)
         return float(overlap.max(initial=0))
+
+    def _staleness(self, heading: str, kept: Sequence[str]) -> float:
+        """How much it overlaps another heading, of this article or of an earlier one."""
+        desk = self.desk
+        earlier = [other for article in desk.earlier for other in article.headings]
+        repeats = desk.embedder.similarities_within(desk.brief.topic, [heading], earlier)
+        return float(repeats.max(initial=self._overlap(heading, kept)))
 
     def _overlaps(self, heading: str, others: Sequence[str]) -> bool:
         if heading.casefold() in map(str.casefold, others):

@@ -71,6 +71,7 @@ async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
         angle=outline[0].lines[0],
         sections=tuple(sections),
         questions=tuple(questions),
+        earlier=desk.earlier,
         tree=tuple(tree.thoughts),
     )
     return await with_figures(desk, plan.fitted_to(body_words(desk.brief.words)), sketches)
