@@ -12,6 +12,8 @@ from sayonce.cli import (
     approve,
     articles,
     ask,
+    backlog,
+    calendar,
     doctor,
     editing,
     pictures,
@@ -43,6 +45,8 @@ app.command()(pictures.alt)
 app.command()(ask.ask)
 app.add_typer(tools.app, name="tools")
 app.command()(publish.publish)
+app.add_typer(calendar.app, name="calendar")
+app.add_typer(backlog.app, name="backlog")
 app.command()(serve.serve)
 app.command()(serve.paint)
 app.command()(submit.submit)

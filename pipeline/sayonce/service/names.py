@@ -7,6 +7,8 @@ from sayonce.domain.revision import PLAN, POST, Revision
 
 FLOW = "write-article"
 PUBLISH_FLOW = "publish-article"
+CALENDAR_FLOW = "run-calendar"
+BACKLOG_FLOW = "tend-backlog"
 DEPLOYMENT = "default"
 POOL = "sayonce"
 

@@ -3,12 +3,19 @@
 import base64
 import datetime
 import os
-from typing import Any, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
 from cronsim import CronSim, CronSimError
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.value import Value
@@ -16,24 +23,23 @@ from sayonce.errors import SayonceError, explain
 from sayonce.settings import Settings
 
 
-class Schedule(Value):
-    cron: str
-    timezone: str
-    brief: Brief
-    active: bool = True
-    approve_plan: bool = False
-    approve_article: bool = False
+def _require_cron(cron: str) -> str:
+    try:
+        if len(cron.split()) != 5:
+            raise CronSimError("It needs five fields")
+        CronSim(cron, datetime.datetime.now())
+    except CronSimError as error:
+        raise ValueError(f'{error} in {cron!r}; "0 7 * * mon" is 7:00 each Monday') from error
+    return cron
 
-    @field_validator("cron")
-    @classmethod
-    def _require_cron(cls, cron: str) -> str:
-        try:
-            if len(cron.split()) != 5:
-                raise CronSimError("It needs five fields")
-            CronSim(cron, datetime.datetime.now())
-        except CronSimError as error:
-            raise ValueError(f'{error} in {cron!r}; "0 7 * * mon" is 7:00 each Monday') from error
-        return cron
+
+Cron = Annotated[str, AfterValidator(_require_cron)]
+
+
+class Timing(Value):
+    cron: Cron
+    timezone: str
+    active: bool = True
 
     @field_validator("timezone")
     @classmethod
@@ -41,6 +47,12 @@ class Schedule(Value):
         if name not in available_timezones():
             raise ValueError(f"{name!r} is not a time zone; give one such as Europe/Berlin or UTC")
         return name
+
+
+class Schedule(Timing):
+    brief: Brief
+    approve_plan: bool = False
+    approve_article: bool = False
 
 
 class ServiceSettings(Value):

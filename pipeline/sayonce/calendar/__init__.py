@@ -1,0 +1,1 @@
+"""The content calendar, and the backlog that feeds it."""

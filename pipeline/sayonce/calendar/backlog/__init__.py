@@ -1,0 +1,1 @@
+"""A backlog of topics that tends itself, in the manner of BabyAGI."""

@@ -1,0 +1,1 @@
+"""From a spreadsheet as people export it to briefs with dates."""

@@ -1,0 +1,139 @@
+"""Turns a table's rows into briefs. A bad row spoils no other."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from sayonce.calendar.reading.columns import Columns, bare
+from sayonce.calendar.reading.dates import Order, read_date, settle_order
+from sayonce.calendar.reading.tables import Table
+from sayonce.calendar.settings import CalendarSettings
+from sayonce.domain.brief import Brief
+from sayonce.errors import SayonceError, explain
+from sayonce.publishing.targets import choose_targets
+from sayonce.settings import Settings
+
+_FINISHED = re.compile(
+    r"(?:already)?(?:published|posted|live|done|completed?|finished|shipped|scheduled|drafted)"
+    r"|cancell?ed|archived|dropped|killed|skip(?:ped)?|rejected|withdrawn|onhold|paused|wontdo"
+    r"|veröffentlicht|erledigt|fertig|publiée?|terminée?|publicad[oa]|pubblicato|gepubliceerd"
+)
+_TICKED = re.compile(r"true|yes|y|x|1|checked|wahr|vrai|ja|oui|\d{4,}.*|.*20\d\d")
+_TICKS = set("✅✔✓☑")
+_NO_DATE = {"", "tbd", "tba", "tbc", "na"}
+_PLAIN = ("audience", "keywords", "must_cover", "avoid", "tone", "language", "publish_to")
+_COUNT = r"\d{1,3}(?:[,.'’ ]\d{3})+|\d+"
+_LENGTH = re.compile(rf"(?:~|ca?\.|about)? ?({_COUNT})(?: ?(?:-|–|to) ?({_COUNT}))?\+?(?: ?words)?")
+
+
+@dataclass(frozen=True)
+class Post:
+    """A row that has a topic."""
+
+    number: int
+    id: str
+    brief: Brief
+    """That of a finished row holds only what identifies it, and may be without `publish_at`."""
+    finished: str
+    """Its status, if that says that nothing is left to do."""
+
+
+@dataclass
+class Sheet:
+    posts: list[Post] = field(default_factory=list)
+    undated: dict[int, str] = field(default_factory=dict)
+    bad: dict[int, str] = field(default_factory=dict)
+
+
+def read_rows(
+    table: Table, file: str, order: Order | None, calendar: CalendarSettings, settings: Settings
+) -> Sheet:
+    columns, sheet = table.columns, Sheet()
+    dates = {number: columns.cell("publish_at", cells) for number, cells in table.rows}
+    finished = {number: _finished(columns, cells) for number, cells in table.rows}
+    order = order or settle_order(dates, (n for n in dates if not finished[n]), file)
+    for number, cells in table.rows:
+        topic = " ".join(columns.cell("topic", cells).split())
+        try:
+            if any(cells[len(columns.names) :]):
+                raise ValueError("it has more cells than the header; quote one that holds a comma")
+            if finished[number]:
+                brief = _outline(
+                    topic, dates[number], columns.cell("language", cells), order, calendar
+                )
+            elif not topic:
+                raise ValueError("it has no topic")
+            elif bare(dates[number]) in _NO_DATE:
+                sheet.undated[number] = topic
+                continue
+            else:
+                when = _moment(f"{dates[number]} {columns.cell('time', cells)}", order, calendar)
+                brief = calendar.brief_on(topic, publish_at=when, **_fields(columns, cells))
+                if brief.publish_to:
+                    choose_targets(brief.publish_to, settings)
+        except ValidationError as error:
+            sheet.bad[number] = explain(error)
+        except (ValueError, SayonceError) as error:
+            sheet.bad[number] = str(error).rstrip(".")
+        else:
+            sheet.posts.append(Post(number, columns.cell("id", cells), brief, finished[number]))
+    return sheet
+
+
+def _finished(columns: Columns, cells: Sequence[str]) -> str:
+    status = columns.cell("status", cells)
+    word = bare(status).lstrip("0123456789")  # as in "5. Published"
+    if _FINISHED.fullmatch(word) or (not word and _TICKS & set(status)):
+        return status
+    for name, box in columns.cells("done", cells):
+        if _TICKED.fullmatch(bare(box)) or _FINISHED.fullmatch(bare(box)) or _TICKS & set(box):
+            return name
+    return ""
+
+
+def _moment(text: str, order: Order, calendar: CalendarSettings) -> str:
+    return calendar.local(read_date(text.strip(), order, calendar.time)).isoformat()
+
+
+def _outline(
+    topic: str, date: str, language: str, order: Order, calendar: CalendarSettings
+) -> Brief:
+    """Enough to know a finished row again. Whatever is wrong with it no longer matters."""
+    brief = Brief.model_construct(topic=topic)
+    with suppress(ValueError):
+        brief = calendar.brief_on(topic, **{"language": language} if language else {})
+    with suppress(ValueError):
+        brief = brief.but(publish_at=_moment(date, order, calendar))
+    return brief
+
+
+def _fields(columns: Columns, cells: Sequence[str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {name: columns.cell(name, cells) for name in _PLAIN}
+    fields["words"] = _length(columns.cell("words", cells))
+    fields["sources"] = _sources(columns.cell("sources", cells))
+    fields["notes"] = "\n".join(
+        text if bare(name) in ("notes", "note") else f"{_label(name)}: {text}"
+        for name, text in columns.cells("notes", cells)
+    )
+    return {name: value for name, value in fields.items() if value and value != "-"}
+
+
+def _label(name: str) -> str:
+    return "Call to action" if bare(name) == "cta" else name
+
+
+def _length(text: str) -> str:
+    """Of a range, its middle."""
+    if not (typed := _LENGTH.fullmatch(text.casefold())):
+        return text
+    counts = [int(re.sub(r"\D", "", count)) for count in typed.groups() if count]
+    return str(sum(counts) // len(counts))
+
+
+def _sources(text: str) -> list[str]:
+    """One a line, or addresses side by side. A file's name may hold spaces and commas."""
+    return [s.strip() for s in re.split(r"\n|[,; ]+(?=https?://)", text) if s.strip()]
