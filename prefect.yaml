@@ -38,6 +38,22 @@ deployments:
     entrypoint: sayonce_flows.publish.publish_article
     work_pool: *pool
 
+  # `sayonce serve` schedules these two from [calendar] in sayonce.toml.
+  # On another server, make them active here.
+  - name: default
+    description: Start the calendar's articles that are due, and publish those whose date has come.
+    entrypoint: sayonce_flows.calendar.run.run_calendar
+    work_pool: *pool
+    schedules:
+      - { slug: default, cron: "*/15 * * * *", active: false }
+
+  - name: default
+    description: Propose topics, drop what is covered, reorder the backlog, and take its top topic.
+    entrypoint: sayonce_flows.calendar.backlog.tend_backlog
+    work_pool: *pool
+    schedules:
+      - { slug: default, cron: 0 6 * * mon, active: false }
+
   - name: default
     description: Resume the articles whose worker has died.
     entrypoint: sayonce_flows.recovery.recover_runs
@@ -48,7 +64,8 @@ deployments:
         posture: Proactive
         match_related:
           prefect.resource.role: flow
-          prefect.resource.name: [write-article, publish-article, recover-runs]
+          prefect.resource.name:
+            [write-article, publish-article, run-calendar, tend-backlog, recover-runs]
         for_each: [prefect.resource.id]
         after:
           - prefect.flow-run.Pending

@@ -21,7 +21,7 @@ from prefect.runtime import flow_run
 from prefect.states import Cancelled, Crashed, Failed, Scheduled
 
 from sayonce.errors import BusyError
-from sayonce.service.names import FLOW, PUBLISH_FLOW
+from sayonce.service.names import BACKLOG_FLOW, CALENDAR_FLOW, FLOW, PUBLISH_FLOW
 from sayonce.service.settings import ServiceSettings, service_settings
 from sayonce.settings import load_settings
 from sayonce.store.jobs import Jobs
@@ -62,12 +62,12 @@ class Recovery:
     """Runs that the caller knows to have a process."""
 
     async def sweep(self) -> None:
-        await self._each_dead(FLOW, self._settle_article)
-        await self._each_dead(PUBLISH_FLOW, self._settle)
+        await self._each_dead([FLOW], self._settle_article)
+        await self._each_dead([PUBLISH_FLOW, CALENDAR_FLOW, BACKLOG_FLOW], self._settle)
 
     async def close_dead_sweeps(self) -> None:
         replaced: State[Any] = Failed(message="Its process died. A later run did its work.")
-        await self._each_dead(_SWEEPER, lambda run: self._move(run.id, replaced))
+        await self._each_dead([_SWEEPER], lambda run: self._move(run.id, replaced))
 
     async def put_back(self, run_id: UUID) -> None:
         """A run that was stopped on purpose, which costs it none of its recoveries."""
@@ -77,9 +77,11 @@ class Recovery:
                 message = "The service was stopped."
                 await self._move(run_id, Scheduled(name="Interrupted", message=message))
 
-    async def _each_dead(self, name: str, act: Callable[[FlowRun], Awaitable[object]]) -> None:
+    async def _each_dead(
+        self, names: list[str], act: Callable[[FlowRun], Awaitable[object]]
+    ) -> None:
         runs = await self.client.read_flow_runs(
-            flow_filter=FlowFilter.model_validate({"name": {"any_": [name]}}),
+            flow_filter=FlowFilter.model_validate({"name": {"any_": names}}),
             flow_run_filter=FlowRunFilter.model_validate(_UNDER_WAY),
         )
         if not (suspects := list(filter(self._seems_dead, runs))):

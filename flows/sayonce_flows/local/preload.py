@@ -11,6 +11,8 @@ import sqlalchemy.dialects.sqlite
 
 import sayonce.llm.server
 import sayonce.runtime.encoder
+import sayonce_flows.calendar.backlog
+import sayonce_flows.calendar.run
 import sayonce_flows.local.worker
 import sayonce_flows.pictures.flow
 import sayonce_flows.write

@@ -1,6 +1,7 @@
 """Brings the files' schedules to the local server, and keeps what was changed in the UI."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 
 import sayonce_flows
 from sayonce.errors import SayonceError, explain
-from sayonce.service.settings import Schedule, ServiceSettings
+from sayonce.service.settings import Schedule, ServiceSettings, Timing
 from sayonce.text.files import MAX_POST_BYTES, read_text, write_whole
 
 _PACKAGE = Path(sayonce_flows.__file__).parent
@@ -49,7 +50,7 @@ def _named(entry: dict[str, Any], number: int) -> tuple[str, Schedule]:
 
 
 async def apply_schedules(
-    client: PrefectClient, deployment: UUID, schedules: dict[str, Schedule], memo: Path
+    client: PrefectClient, deployment: UUID, schedules: Mapping[str, Timing], memo: Path
 ) -> None:
     """Only what changed in the files since the last start, which `memo` remembers."""
     before = json.loads(memo.read_bytes()).get(str(deployment), {}) if memo.exists() else {}
@@ -74,7 +75,7 @@ async def apply_schedules(
     write_whole(memo, json.dumps({str(deployment): now}, indent=2))
 
 
-def _for_prefect(name: str, schedule: Schedule) -> DeploymentScheduleCreate:
+def _for_prefect(name: str, schedule: Timing) -> DeploymentScheduleCreate:
     return DeploymentScheduleCreate(
         slug=name,
         schedule=CronSchedule(cron=schedule.cron, timezone=schedule.timezone),

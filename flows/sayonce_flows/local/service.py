@@ -11,13 +11,16 @@ from uuid import UUID
 import httpx
 from prefect.client.orchestration import PrefectClient, get_client
 
+from sayonce.calendar.settings import calendar_settings
 from sayonce.errors import SayonceError
 from sayonce.figures.studio.client import painting_studio
 from sayonce.service.home import ServiceHome
 from sayonce.service.names import POOL
 from sayonce.service.settings import ServiceSettings
 from sayonce.settings import Settings
+from sayonce.store.entries import Entries
 from sayonce.store.jobs import Jobs
+from sayonce_flows.local.calendar import CalendarSchedules
 from sayonce_flows.local.deployment import deploy
 from sayonce_flows.local.schedules import apply_schedules, read_schedules
 from sayonce_flows.local.server import prefect_server
@@ -38,7 +41,7 @@ async def run_service(
     home: ServiceHome,
     greet: Callable[[UUID], None],
 ) -> None:
-    schedules = read_schedules(service)
+    schedules, calendar = read_schedules(service), calendar_settings(settings)
     cancel_on_signals()
     warm_up()
     # Held open, so that the image model stays loaded and compiled from one article to the next.
@@ -48,8 +51,10 @@ async def run_service(
             await deploy(client, publish_article)
             deployment = await deploy(client, write_article)
             await apply_schedules(client, deployment, schedules, home.folder / "schedules.json")
+            timetable = CalendarSchedules(client, Entries(jobs.database), calendar, home)
+            await timetable.apply()
             await asyncio.to_thread(await_warmth)
-            await _work(client, jobs, service, serving, lambda: greet(deployment))
+            await _work(client, jobs, service, timetable, serving, lambda: greet(deployment))
 
 
 def cancel_on_signals() -> None:
@@ -68,6 +73,7 @@ async def _work(
     client: PrefectClient,
     jobs: Jobs,
     service: ServiceSettings,
+    timetable: CalendarSchedules,
     serving: asyncio.Task[None],
     greet: Callable[[], None],
 ) -> None:
@@ -76,6 +82,7 @@ async def _work(
     tasks = [
         asyncio.create_task(worker.start(printer=lambda _: greet())),
         asyncio.create_task(_keep_sweeping(recovery)),
+        asyncio.create_task(timetable.watch()),
     ]
     try:
         done, _ = await asyncio.wait([serving, *tasks], return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,1 @@
+"""The scheduled flows that run the calendar and tend the backlog."""
