@@ -44,6 +44,7 @@ class Relay:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         relay = self.server.relay
+        del self.headers["Accept-Encoding"]
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = httpx.Request(
             self.command,
