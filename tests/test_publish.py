@@ -343,6 +343,15 @@ def test_commands_at_the_same_moment_make_one_post(blog, processes):
 
 
 @on("wordpress")
+def test_a_post_that_took_over_the_id_is_left_alone(blog, publish):
+    publish(file := post_file())
+    theirs = {"title": "Theirs", "slug": "theirs", "content": "Theirs."}
+    blog.api("POST", f"posts/{blog.posts()[0]['id']}", theirs)
+    publish(file, "--force")
+    assert [post["slug"] for post in blog.posts()] == ["theirs", "keeping-bees"]
+
+
+@on("wordpress")
 def test_a_post_that_the_site_damaged_does_not_go_live(blog, sayonce, publish):
     plugin = blog.folder / "www/wp-content/mu-plugins/damage.php"
     plugin.parent.mkdir(exist_ok=True)

@@ -21,6 +21,13 @@ from scripted import Response
 from sites import Site, redirect
 
 OTHER = "---\ntitle: Keeping bees\n---\n\nSomebody else wrote this one, about smoke.\n"
+TOML = """+++
+title = "Keeping bees"
+description = "On a roof."
+tags = ["bees"]
+featured_image = "images/cover.webp"
+featured_image_alt = "A hive"
++++"""
 
 
 @on("hugo")
@@ -115,6 +122,7 @@ def test_a_publish_id_finds_the_post_without_the_database(blog, publish, sayonce
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: (TOML + text.rpartition("---")[2]).encode(),
         lambda text: text.replace("tags: [bees]", "Keywords: bees").encode(),
         lambda text: text.replace("description:", "summary:").replace("{file", "{image").encode(),
         lambda text: text.replace("Bees need", "# Keeping bees\n\nBees need").encode(),
@@ -154,7 +162,7 @@ def test_only_images_in_the_posts_folder_are_published(blog, sayonce, place, pat
     [
         ("No title.", [], "has no title"),
         ("# A title alone", [], "no text"),
-        ("+++\ntitle = 'x'\n+++\nText.", [], "TOML"),
+        ("+++\ntitle = x\n+++\nText.", [], "not valid TOML"),
         ("---\ntitle: SEO: a guide\n---\nText.", [], "not valid YAML"),
         ("---\ntitle: x\ndate: 01/02/2030\n---\nText.", [], "is not a time"),
         ("---\ntitle: x\npublish_id: ../up\n---\nText.", [], "publish_id"),
@@ -178,6 +186,8 @@ def test_bad_input_is_refused_with_its_cause(blog, sayonce, text, flags, cause):
         "2030-05-17 19:00:00 +0200",
         "2030/5/17 1:00 pm America/New_York",
         "2030-05-17 America/Chicago",
+        "May 17th, 2030 5:00 PM UTC",
+        "17 May 2030, 17:00Z",
     ],
 )
 def test_times_as_people_type_them(typed):

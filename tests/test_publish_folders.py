@@ -80,6 +80,16 @@ def test_the_generator_builds_no_draft_and_no_scheduled_post(blog, publish):
     assert not list(blog.served.glob("posts/*/index.html"))
 
 
+@on("jekyll")
+def test_a_theme_without_covers_can_have_it_in_the_text(blog, publish):
+    set_targets(blog=blog.table | {"cover_in_text": True, "front_matter.author": "The editors"})
+    publish(post_file(), "--live")
+    (post,) = blog.posts()
+    page = Reading(blog.page(post))
+    assert list(page.images) == ["A hive", "A chart"]
+    assert page.meta("author") == ["The editors"]
+
+
 @on(*FOLDERS)
 def test_an_image_that_a_person_replaced_is_an_edit(blog, publish, sayonce):
     publish(file := post_file())

@@ -13,9 +13,9 @@ from sayonce.folders import Folder, store_edits
 from sayonce.folders.marker import Marker
 from sayonce.folders.reading import read_bytes
 from sayonce.publishing.destination import Destination
-from sayonce.publishing.post import Post
+from sayonce.publishing.post import Post, distinct
 from sayonce.publishing.publisher import publish
-from sayonce.publishing.reading import PostFile, distinct
+from sayonce.publishing.reading import PostFile
 from sayonce.publishing.receipt import DifferenceError, Receipt
 from sayonce.publishing.release import Wish
 from sayonce.publishing.sitemap import Sitemap

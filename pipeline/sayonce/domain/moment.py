@@ -11,12 +11,19 @@ _TYPED = re.compile(
     r"\s*(?:(?P<offset>Z|[+-]\d\d(?::?\d\d)?)|(?P<zone>UTC|GMT|[A-Z]+/[\w/+-]+))?",
     re.IGNORECASE,
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_IN_WORDS = re.compile(
+    r"^(?:(?P<before>\d\d?)(?:st|nd|rd|th)?\W+)?"
+    rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\W+"
+    r"(?(before)|(?P<after>\d\d?)(?:st|nd|rd|th)?\W+)(?P<year>\d{4})",
+    re.IGNORECASE,
+)
 _NOON = 12  # for a day alone, since it is that same day nearly everywhere
 
 
 def read_moment(text: str) -> datetime.datetime:
     """Naive if the text names no zone."""
-    if not (typed := _TYPED.fullmatch(text.strip())):
+    if not (typed := _TYPED.fullmatch(_IN_WORDS.sub(_in_digits, text.strip()))):
         raise ValueError(
             f"{text!r} is not a time; write it as 2030-05-17 09:00 Europe/Berlin, "
             "or as 2030-05-17T09:00+02:00"
@@ -34,6 +41,11 @@ def read_moment(text: str) -> datetime.datetime:
     except ValueError as error:
         raise ValueError(f"{text!r} is not a time: {error}") from None
     return in_zone(moment, read_zone(typed["zone"])) if typed["zone"] else moment
+
+
+def _in_digits(day: re.Match[str]) -> str:
+    month = _MONTHS.index(day["month"].lower()) + 1
+    return f"{day['year']}-{month}-{day['before'] or day['after']}"
 
 
 def read_zone(name: str) -> ZoneInfo:

@@ -90,6 +90,8 @@ class Destination(ABC, Generic[T]):
     table: ClassVar[type[Target]] = Target
     notice: ClassVar[datetime.timedelta] = datetime.timedelta()
     """How far ahead a post has to be scheduled."""
+    reminder: ClassVar[str] = ""
+    """For whoever schedules a post, if it will not go live by itself."""
 
     def __init__(self, target: T, templates: Templates) -> None:
         self.target = target
@@ -106,7 +108,7 @@ class Destination(ABC, Generic[T]):
 
     @abstractmethod
     def find(self, key: str, copy_id: str) -> Copy | None:
-        """By the id, which is empty until a reply has given it; failing that, by the key."""
+        """By the id, or by the key if the id is empty."""
 
     @abstractmethod
     def holder_of(self, slug: str) -> Copy | None:

@@ -62,3 +62,11 @@ def is_image_of(key: str, name: str, content: bytes) -> bool:
 
 def names_of_images(text: str) -> list[str]:
     return _IMAGE_NAME.findall(text)
+
+
+def distinct(*names: str) -> tuple[str, ...]:
+    """Destinations take names that differ only in case for one."""
+    first: dict[str, str] = {}
+    for name in filter(None, names):
+        first.setdefault(name.casefold(), name)
+    return tuple(first.values())

@@ -48,7 +48,7 @@ class _Publishing:
         self.uploaded: dict[str, None] = {}
 
     def attempt(self, post: Post) -> Receipt:
-        copy = self.destination.find(post.key, self.record.copy_id)
+        copy = self._find(post)
         release = decide(self.wish, self.destination, copy, post.date)
         slug = self._free_slug(post, copy)
         notes = [release.note, f"Another post has its slug, so it is {slug}." * (slug != post.slug)]
@@ -76,6 +76,7 @@ class _Publishing:
             release = Release(copy.status, copy.date)
         elif copy:
             shown = difference(copy.fields, packed.fields, changed, ("there now", "to be sent"))
+        notes.append(self.destination.reminder * (release.status == "scheduled"))
         return Receipt(
             action=self.action,
             status=release.status,
@@ -85,6 +86,12 @@ class _Publishing:
             notes=tuple(filter(None, notes)),
             difference=shown,
         )
+
+    def _find(self, post: Post) -> Copy | None:
+        """A restored site may have given the id to another post, and a person may drop the key."""
+        copy = self.destination.find(post.key, self.record.copy_id)
+        is_ours = copy and (copy.key == post.key if copy.key else post.goes_by(copy.slug))
+        return copy if is_ours or not self.record.copy_id else self.destination.find(post.key, "")
 
     def _free_slug(self, post: Post, copy: Copy | None) -> str:
         if copy and post.goes_by(copy.slug):

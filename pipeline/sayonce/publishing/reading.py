@@ -1,11 +1,10 @@
-"""Makes a post of any Markdown file with front matter. It takes only the images that it shows."""
+"""Makes a post of any Markdown file with front matter."""
 
 import logging
-import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,17 +16,13 @@ from sayonce.domain.article import Picture
 from sayonce.domain.language import language_tag
 from sayonce.domain.moment import read_moment
 from sayonce.errors import SayonceError
-from sayonce.imaging.reading import opened
-from sayonce.imaging.web import for_the_web
-from sayonce.publishing.post import Image, Post, image_name
+from sayonce.publishing.front_matter import read_front_matter
+from sayonce.publishing.gallery import Gallery, ImageReader
+from sayonce.publishing.post import Post, distinct
 from sayonce.rendering.html import anchor_headings, plain_text
-from sayonce.text.files import split_front_matter
 from sayonce.text.markdown import dialect
 
 log = logging.getLogger(__name__)
-
-ImageReader = Callable[[str], bytes | None]
-"""From a path inside the post's folder to the file's content, if there is such a file."""
 
 _NAMES = {
     "description": ("description", "summary", "excerpt"),
@@ -35,17 +30,9 @@ _NAMES = {
     "tags": ("tags", "tag", "keywords"),
     "categories": ("categories", "category"),
     "cover": ("cover", "cover_image", "featured_image", "feature_image", "image"),
+    "cover_alt": ("cover_alt", "image_alt", "featured_image_alt", "feature_image_alt"),
     "file": ("file", "image", "path", "src"),
 }
-_FORMATS = {
-    "AVIF": "avif",
-    "GIF": "gif",
-    "JPEG": "jpeg",
-    "MPO": "jpeg",
-    "PNG": "png",
-    "WEBP": "webp",
-}
-_SVG = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<[?!][^>]*>\s*)*<svg[\s>]")
 _REMOTE = re.compile(r"(?:https?:)?//", re.IGNORECASE)
 _SLUG_CHARACTERS = 150
 _KEY = re.compile(r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*")
@@ -60,9 +47,7 @@ class PostFile:
 
     def __post_init__(self) -> None:
         text = re.sub(r"\r\n?", "\n", self.text)
-        if text.lstrip().startswith("+++"):
-            raise SayonceError(f"{self.file} has TOML front matter. Write it as YAML, between ---.")
-        self.fields, self.body = split_front_matter(text, self.file)
+        self.fields, self.body = read_front_matter(text, self.file)
         self._tokens = dialect().disable("front_matter").parse(self.body)
         self.title = self._take_title()
 
@@ -90,7 +75,7 @@ class PostFile:
         if self.line("slug") not in ("", self.slug):
             log.warning("The slug %r is published as %r.", self.line("slug"), self.slug)
         self._warn_of_html()
-        gallery = _Gallery(key, self.file, read)
+        gallery = Gallery(key, self.file, read)
         cover, card = (self._picture(name, gallery) for name in ("cover", "card"))
         list(anchor_headings(self._tokens))
         for image in (child for token in self._tokens for child in token.children or ()):
@@ -135,12 +120,14 @@ class PostFile:
             raise self._fault(f"{name} must be a list of names; put quotes around each")
         return distinct(*(" ".join(item.split()) for item in items))
 
-    def _picture(self, name: str, gallery: "_Gallery") -> Picture | None:
+    def _picture(self, name: str, gallery: Gallery) -> Picture | None:
         if not (typed := _field(self.fields, name)):
             return None
         details = typed if isinstance(typed, dict) else {"file": typed}
-        alt = self.line("alt", details)
-        image = gallery.add(self.line("file", details), alt, stem=name)
+        if not (file := self.line("file", details)):
+            return None
+        alt = self.line("alt", details) or self.line(f"{name}_alt")
+        image = gallery.add(file, alt, stem=name)
         return Picture(file=image.name, alt=alt, width=image.width, height=image.height)
 
     def _warn_of_html(self) -> None:
@@ -153,51 +140,6 @@ class PostFile:
 
     def _fault(self, cause: str) -> SayonceError:
         return SayonceError(f"Correct the front matter of {self.file}: {cause}.")
-
-
-@dataclass
-class _Gallery:
-    key: str
-    file: Path
-    read: ImageReader
-    _by_content: dict[bytes, Image] = field(default_factory=dict)
-
-    @property
-    def images(self) -> dict[str, Image]:
-        return {image.name: image for image in self._by_content.values()}
-
-    def add(self, source: str, alt: str, stem: str = "") -> Image:
-        path = PurePosixPath(posixpath.normpath(source.replace("\\", "/")))
-        if path.is_absolute() or ".." in path.parts or re.match(r"\w+:", source):
-            raise self._fault(source, "is outside its folder. Copy the image in, and name the copy")
-        if (content := self.read(str(path))) is None:
-            raise self._fault(source, "is not in its folder. Put it there, or correct the path")
-        if content not in self._by_content:
-            kind, size = self._measure(source, content)
-            stem = stem or slugify(path.stem, max_length=40) or "image"
-            name = image_name(self.key, stem, f".{kind.removesuffix('+xml')}", content)
-            self._by_content[content] = Image(name, content, f"image/{kind}", alt, *size)
-        return self._by_content[content]
-
-    def _measure(self, source: str, content: bytes) -> tuple[str, tuple[int, int]]:
-        if _SVG.match(content):
-            return "svg+xml", (0, 0)
-        if picture := for_the_web({source: content}).get(source):
-            with opened(content) as image:
-                if image.format in _FORMATS:
-                    return _FORMATS[image.format], (picture.width, picture.height)
-        raise self._fault(source, "is no whole AVIF, GIF, JPEG, PNG, SVG or WebP image")
-
-    def _fault(self, source: str, cause: str) -> SayonceError:
-        return SayonceError(f"{self.file} shows {source[:80]!r}, which {cause}.")
-
-
-def distinct(*names: str) -> tuple[str, ...]:
-    """Destinations take names that differ only in case for one."""
-    first: dict[str, str] = {}
-    for name in filter(None, names):
-        first.setdefault(name.casefold(), name)
-    return tuple(first.values())
 
 
 def _field(fields: dict[str, Any], name: str) -> Any:

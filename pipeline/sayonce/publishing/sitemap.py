@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 from xml.etree import ElementTree
 
 import httpx
@@ -97,4 +97,5 @@ def _download(address: str) -> bytes:
 def _page(address: str) -> Page:
     path = PurePosixPath(unquote(urlsplit(address).path))
     slug = path.parent.name if path.stem == "index" else path.stem
+    address = quote(address, safe="%/:?#[]@!$&*+,;=~")  # no brace may reach a template
     return Page(address, " ".join(re.split(r"[-_]+", slug)), slug)

@@ -151,7 +151,8 @@ def _read(node: Json) -> str:
     runs = groupby(node["children"], lambda child: child.get("format") or 0)
     content = "".join(_styled("".join(map(_read, run)), style) for style, run in runs)
     tag = node.get("tag", kind)
-    return f"<{tag}{' ' * ('url' in node)}{node.get('url', '')}>{content}</{tag}>"
+    details = "".join(f" {node[name]}" for name in ("url", "start") if node.get(name, 1) != 1)
+    return f"<{tag}{details}>{content}</{tag}>"
 
 
 def _styled(text: str, style: int) -> str:

@@ -16,6 +16,9 @@ from sayonce.domain.moment import now, read_moment, read_zone
 from sayonce.domain.publication import Fields
 from sayonce.errors import SayonceError
 from sayonce.publishing.destination import Copy, Packed, Page, Status
+from sayonce.publishing.formats.markdown import Markdown
+from sayonce.publishing.formats.tree import Figure
+from sayonce.publishing.front_matter import peek, read_front_matter, with_front_matter
 from sayonce.publishing.kinds.folder import (
     FolderDestination,
     FolderTarget,
@@ -25,7 +28,7 @@ from sayonce.publishing.kinds.folder import (
 )
 from sayonce.publishing.kinds.git import Git
 from sayonce.publishing.post import Post
-from sayonce.text.files import split_front_matter, write_whole
+from sayonce.text.files import write_whole
 
 _KEY = "publish_id"
 _TIMEZONE = re.compile(r"""(?im)^[ "]*timezone"? *[:=] *["']?([\w/+-]+)""")  # TOML, YAML or JSON
@@ -37,6 +40,8 @@ class GeneratorTarget(FolderTarget):
     """The folder of the posts, inside the site."""
     front_matter: dict[str, Any] = Field(default_factory=dict)
     """Fields for every post, such as an author."""
+    cover_in_text: bool = False
+    """For a theme that shows no cover."""
     commit: bool = False
     push: bool = False
 
@@ -48,26 +53,9 @@ class GeneratorTarget(FolderTarget):
         return section
 
 
-class _Dumper(yaml.SafeDumper):
-    """Quotes every value: Go, Ruby and Python disagree on what `no`, `y` or `1e3` are."""
-
-    def represent_mapping(self, tag: str, mapping: Any, flow_style: Any = None) -> yaml.MappingNode:
-        node = super().represent_mapping(tag, mapping, flow_style)
-        for name, _ in node.value:
-            name.style = None
-        return node
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_Dumper.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "'")
-)
-
-
 class Generator(FolderDestination[GeneratorTarget]):
     table = GeneratorTarget
+    reminder = "It appears with the first build of the site after that time."
     default_section: ClassVar[str]
     configurations: ClassVar[tuple[str, ...]]
     draft_field: ClassVar[tuple[str, bool]]
@@ -89,8 +77,12 @@ class Generator(FolderDestination[GeneratorTarget]):
         """A tag that the generator replaces with the post's address."""
 
     @abstractmethod
-    def write(self, post: Post, images: Path) -> tuple[dict[str, Any], str]:
-        """The generator's own fields, and the body."""
+    def translate(self, post: Post, images: Path) -> tuple[dict[str, Any], Markdown]:
+        """The generator's own fields, and its kind of Markdown."""
+
+    def is_page(self, file: Path, fields: dict[str, Any]) -> bool:
+        """Beyond doubt, since a reference to anything else fails the site's build."""
+        return True
 
     @property
     def section(self) -> Path:
@@ -116,20 +108,23 @@ class Generator(FolderDestination[GeneratorTarget]):
         return self.folder_for(self._file_of(post, copy), post.key)
 
     def find(self, key: str, copy_id: str) -> Copy | None:
-        if copy_id and (file := self.target.path / copy_id).is_file():
-            return self._read(file)
-        return next((self._read(f) for f, text in self._posts() if _field(_KEY, text) == key), None)
+        if copy_id:
+            return self._read(file) if (file := self.target.path / copy_id).is_file() else None
+        return next((self._read(f) for f, text in self._posts() if peek(_KEY, text) == key), None)
 
     def holder_of(self, slug: str) -> Copy | None:
         for file, text in self._posts():
-            if slug in (_field("slug", text), self.slug_from(file)):
+            if slug in (peek("slug", text), self.slug_from(file)):
                 name = file.relative_to(self.target.path).as_posix()
-                return Copy(name, _field(_KEY, text), slug, str(file), "live", None, {})
+                return Copy(name, peek(_KEY, text), slug, str(file), "live", None, {})
         return None
 
     def pack(self, post: Post, uploads: dict[str, Any], copy: Copy | None) -> Packed:
         file = self._file_of(post, copy)
-        own, body = self.write(post, self.folder_for(file, post.key))
+        own, markdown = self.translate(post, self.folder_for(file, post.key))
+        body = markdown.document()
+        if post.cover and self.target.cover_in_text:
+            body = f"{markdown.figure(Figure(post.cover.file, post.cover.alt, ''))}\n\n{body}"
         fields = {
             "title": post.title,
             "slug": post.slug,
@@ -142,8 +137,7 @@ class Generator(FolderDestination[GeneratorTarget]):
         name, hidden = self.draft_field
         date = (copy.date if copy else post.date) or now()
         fields |= {"date": date.isoformat(), name: hidden != bool(copy and copy.is_released)}
-        matter = yaml.dump(fields, None, _Dumper, sort_keys=False, allow_unicode=True, width=1e9)
-        text = f"---\n{matter}---\n\n{body}"
+        text = with_front_matter(fields, body)
         expected = self._fields_of(text, file) | lacking(text, post.images)
         return Packed(expected, partial(self._save, file, text))
 
@@ -164,9 +158,10 @@ class Generator(FolderDestination[GeneratorTarget]):
     def pages(self) -> Iterator[Page]:
         for file, text in self._posts():
             with suppress(SayonceError):  # front matter that is not ours to judge
-                fields = split_front_matter(text, file)[0]
+                fields = read_front_matter(text, file)[0]
                 title, slug = fields.get("title"), fields.get("slug") or self.slug_from(file)
-                if isinstance(title, str) and self._state_of(fields)[0] == "live":
+                is_built = self._state_of(fields)[0] == "live" and self.is_page(file, fields)
+                if isinstance(title, str) and is_built:
                     yield Page(self.reference_to(file), title, str(slug))
 
     def finish(self, copy: Copy) -> None:
@@ -196,7 +191,7 @@ class Generator(FolderDestination[GeneratorTarget]):
 
     def _read(self, file: Path) -> Copy:
         text = file.read_text("utf-8-sig", errors="replace")
-        fields, key = split_front_matter(text, file)[0], _field(_KEY, text)
+        fields, key = read_front_matter(text, file)[0], peek(_KEY, text)
         status, date = self._state_of(fields)
         intact = (image.name for image in images_in(self.folder_for(file, key), key))
         return Copy(
@@ -214,21 +209,14 @@ class Generator(FolderDestination[GeneratorTarget]):
         date = None
         with suppress(ValueError):
             date = read_moment(str(fields.get("date")))
-            date = date if date.tzinfo else date.replace(tzinfo=datetime.UTC)
+            date = date.replace(tzinfo=date.tzinfo or self.timezone() or datetime.UTC)
         name, hidden = self.draft_field
         if name in fields and (str(fields[name]).lower() in ("true", "yes", "on")) == hidden:
             return "draft", date
         return "scheduled" if date and date > now() else "live", date
 
     def _fields_of(self, text: str, file: Path) -> Fields:
-        fields, body = split_front_matter(text, file)
+        fields, body = read_front_matter(text, file)
         kept = {k: v for k, v in fields.items() if k not in ("date", self.draft_field[0])}
         matter = yaml.safe_dump(kept, allow_unicode=True, width=1e9)
         return {"front matter": matter.strip(), "text": body.strip()}
-
-
-def _field(name: str, text: str) -> str:
-    """From YAML or TOML front matter, however faulty the rest of it is."""
-    matter = re.match(r"\s*(---|\+\+\+)\n(.*?)\n\1", text, re.DOTALL)
-    found = matter and re.search(rf"^{name}\s*[:=]\s*[\"']?([^\s\"']+)", matter[2], re.MULTILINE)
-    return found[1] if found else ""

@@ -16,8 +16,7 @@ from sayonce.errors import SayonceError
 from sayonce.publishing.api import Api, WebTarget, secret
 from sayonce.publishing.destination import Copy, Destination, Packed, Page, Status
 from sayonce.publishing.formats.lexical import Lexical, readable
-from sayonce.publishing.post import Image, Post
-from sayonce.publishing.reading import distinct
+from sayonce.publishing.post import Image, Post, distinct
 from sayonce.templating import Templates
 
 _STATUSES: dict[str, Status] = {"published": "live", "sent": "live", "scheduled": "scheduled"}

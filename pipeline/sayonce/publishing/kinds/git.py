@@ -25,17 +25,14 @@ class Git:
 
     def commit(self, files: Iterable[Path], images_folder: Path, subject: str) -> None:
         """With the removal of the images that the post no longer shows."""
-        gone = self._run(
-            "diff", "--name-only", "--relative", "--diff-filter=D", "-z", "--", images_folder
-        )
-        paths = [*map(str, files), *filter(names_of_images, gone.split("\0"))]
-        self._run("add", "--", *paths)
-        if staged := self._run(
-            "diff", "--cached", "--name-only", "--relative", "--no-renames", "-z", "--", *paths
-        ):
-            self._run(
-                "commit", "--only", "-m", subject, "-m", _TRAILER, "--", *staged.split("\0")[:-1]
-            )
+        ours = [*map(str, files)]
+        self._run("add", "--", *ours)
+        # --only takes each path as it is on disk, so a removal need not be staged.
+        changed = self._staged("--", *ours)
+        for diff in (self._staged, self._changed):
+            changed += filter(names_of_images, diff("--diff-filter=D", "--", images_folder))
+        if changed:
+            self._run("commit", "--only", "-m", subject, "-m", _TRAILER, "--", *changed)
 
     def push(self) -> None:
         remote, branch = self._upstream()
@@ -47,6 +44,13 @@ class Git:
             )
         if self._run("rev-list", "@{upstream}..HEAD"):
             self._run("push", "--no-follow-tags", remote, f"HEAD:{branch}")
+
+    def _staged(self, *arguments: str | Path) -> list[str]:
+        return self._changed("--cached", *arguments)
+
+    def _changed(self, *arguments: str | Path) -> list[str]:
+        names = self._run("diff", "--name-only", "--relative", "--no-renames", "-z", *arguments)
+        return names.split("\0")[:-1]
 
     def _upstream(self) -> tuple[str, str]:
         here = self._run("symbolic-ref", "HEAD")

@@ -14,6 +14,7 @@ _SHORTCODE = re.compile(
 )
 # Hugo's own escape needs both ends of a shortcode. For the rest, it is made to print one character.
 _CHARACTERS = {"{": "open_brace", "!": "exclamation_mark"}
+_BUILD_TERMS = {"publishdate", "expirydate", "headless", "build", "_build"}
 
 
 class _HugoMarkdown(Markdown):
@@ -54,8 +55,15 @@ class Hugo(Generator):
         inside_content = file.relative_to(self.target.path).parts[1:]
         return f"{{{{< relref `/{'/'.join(inside_content)}` >}}}}"
 
-    def write(self, post: Post, images: Path) -> tuple[dict[str, Any], str]:
-        body = _HugoMarkdown(post.body).document()
+    def is_page(self, file: Path, fields: dict[str, Any]) -> bool:
+        is_resource = file.stem != "index" and file.with_name("index.md").exists()
+        is_translation = len(file.suffixes) > 1
+        has_terms = _BUILD_TERMS.intersection(map(str.lower, fields))
+        return not (is_resource or is_translation or has_terms or file.stem == "_index")
+
+    def translate(self, post: Post, images: Path) -> tuple[dict[str, Any], Markdown]:
+        markdown = _HugoMarkdown(post.body)
+        body = markdown.document()
         fields: dict[str, Any] = {}
         # Hugo's social image is the resource named like *feature*, or else like *cover*.
         if post.card and post.card.file.startswith("card"):
@@ -63,7 +71,7 @@ class Hugo(Generator):
         if post.cover:  # Hugo leaves this to its themes, which mostly read one of the two
             fields["cover"] = {"image": post.cover.file, "alt": post.cover.alt, "relative": True}
             fields["featured_image"] = post.cover.file
-        return fields | {name: mark for mark, name in _CHARACTERS.items() if name in body}, body
+        return fields | {name: mark for mark, name in _CHARACTERS.items() if name in body}, markdown
 
 
 def _defused(found: re.Match[str]) -> str:

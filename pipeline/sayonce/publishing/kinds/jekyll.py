@@ -59,7 +59,10 @@ class Jekyll(Generator):
     def reference_to(self, file: Path) -> str:
         return f"{{% link {file.relative_to(self.target.path).as_posix()} %}}"
 
-    def write(self, post: Post, images: Path) -> tuple[dict[str, Any], str]:
+    def is_page(self, file: Path, fields: dict[str, Any]) -> bool:
+        return self.slug_from(file) != file.stem  # its name begins with a date
+
+    def translate(self, post: Post, images: Path) -> tuple[dict[str, Any], Markdown]:
         folder = f"/{images.relative_to(self.target.path).as_posix()}"
         addresses = {name: f"{{{{ site.baseurl }}}}{folder}/{name}" for name in post.images}
         fields: dict[str, Any] = {"layout": "post", "lang": post.language}
@@ -69,4 +72,4 @@ class Jekyll(Generator):
                 fields[name] = {"path": f"{folder}/{picture.file}"} | picture.model_dump(
                     exclude={"file"}
                 )
-        return fields, _Kramdown(post.body, addresses).document()
+        return fields, _Kramdown(post.body, addresses)

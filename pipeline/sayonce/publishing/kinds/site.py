@@ -26,8 +26,7 @@ from sayonce.publishing.kinds.folder import (
     remove_unshown,
 )
 from sayonce.publishing.kinds.site_lists import PAGE, Entry, Lists, is_ours, tag_path
-from sayonce.publishing.post import Image, Post
-from sayonce.publishing.reading import distinct
+from sayonce.publishing.post import Image, Post, distinct
 from sayonce.rendering.page import render_page
 from sayonce.text.files import write_whole
 
@@ -55,6 +54,7 @@ class SiteTarget(FolderTarget):
 
 class Site(FolderDestination[SiteTarget]):
     table = SiteTarget
+    reminder = "It appears when anything is next published to this site after that time."
 
     @property
     def _lists(self) -> Lists:
