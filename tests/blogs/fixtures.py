@@ -35,6 +35,11 @@ def on(*kinds):
 everywhere = on(*SERVERS, *FOLDERS)
 
 
+def start_blog(kind, folder):
+    server = {"wordpress": start_wordpress, "ghost": start_ghost}.get(kind)
+    return server() if server else start_folder(kind, folder)
+
+
 @pytest.fixture(scope="module")
 def started(tmp_path_factory):
     """Starts a kind the first time that a file's tests ask for it."""
@@ -43,9 +48,7 @@ def started(tmp_path_factory):
 
         def start(kind):
             if kind not in blogs:
-                server = {"wordpress": start_wordpress, "ghost": start_ghost}.get(kind)
-                starting = server() if server else start_folder(kind, tmp_path_factory.mktemp(kind))
-                blogs[kind] = stack.enter_context(starting)
+                blogs[kind] = stack.enter_context(start_blog(kind, tmp_path_factory.mktemp(kind)))
             return blogs[kind]
 
         yield start

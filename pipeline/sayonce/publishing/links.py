@@ -23,7 +23,7 @@ _LONGEST_ANCHOR = 7  # words
 _MOST_CANDIDATES = 300
 # Cosines with the other post's title: the words must name it, and their paragraph be about it.
 _ANCHOR_FIT = 0.6
-_PARAGRAPH_FIT = 0.35
+_PARAGRAPH_FIT = 0.4
 
 
 class _Anchor(NamedTuple):
