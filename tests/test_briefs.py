@@ -6,6 +6,7 @@ import pytest
 
 from sayonce.cli.briefs import load_brief
 from sayonce.domain.brief import Brief
+from sayonce.errors import SayonceError
 
 EXPECTED = Brief(
     topic="Café bees: a guide",
@@ -114,3 +115,15 @@ def test_a_bad_brief_is_refused_before_anything_is_spent(sayonce, server, name, 
 )
 def test_bad_flags_are_refused(sayonce, server, arguments, cause):
     assert cause in sayonce("write", *arguments).error
+
+
+def test_a_brief_may_use_a_calendars_labels_and_spellings():
+    (file := Path("brief.yaml")).write_text(
+        "Working Title: Bees\nTarget Keyword: hives\nWord count: 900\nPublish Date: May 14, 2035"
+    )
+    brief = load_brief(file)
+    assert (brief.topic, brief.keywords, brief.words) == ("Bees", ("hives",), 900)
+    assert brief.publish_at == "2035-05-14"
+    assert load_brief(file, publish_at="5/14/2035 3pm").publish_at == "2035-05-14T15:00:00"
+    with pytest.raises(SayonceError, match="ambiguous; write 2035-04-05 or 2035-05-04"):
+        load_brief(file, publish_at="04/05/2035")

@@ -68,6 +68,7 @@ SAVED = {
     "Notion": table("{:%B %d, %Y}", ("Name", "Tags", "Date", "Status")).encode("utf-8-sig"),
     "titles above": table(above=[["sep=;"], ["Title", "Q2, draft"], []], delimiter=";"),
     "shouting": table("{:%a %d-%b-%y}", (" WORKING TITLE ", "x", "due_date (UK)", "STATE")),
+    "names of its own": table(header=("Our Story Topic", "Source", "Publish Date/Time", "Status")),
     "old Mac": table("{:%Y/%m/%d}", lineterminator="\r", quoting=csv.QUOTE_ALL),
     "serial numbers": table(lambda day: (day - datetime.date(1899, 12, 30)).days),
     "decomposed": table().replace("è", "e\u0300").replace("at £", "at\xa0£") + ",,,\n\n",
@@ -191,12 +192,13 @@ def test_bad_rows_are_reported_by_number_and_the_rest_is_imported(load, listed):
         '"Two\nlines",Y-05-01,,',
         "",
         "Rye,Y-02-30,,",
-        ",Y-05-02,,",
+        ",Y-05-02,900,",
         "Spelt,Y-05-03,lots,",
         "Salt, sugar and fat,Y-05-04,900,blog",
         "Oats,TBD,,",
         "Barley,Y-05-05,,nowhere",
         "two LINES!,Y-05-01,,",
+        ",Y-05-06,,",
         header="Title,Date,Words,Publish to",
     )
     outcome = load(text)
@@ -209,6 +211,7 @@ def test_bad_rows_are_reported_by_number_and_the_rest_is_imported(load, listed):
         "Row 8 has no date",
         "Row 9 is bad: There is no target",
         "Row 10 repeats row 2",
+        "Row 11 has no topic, and is left out",
     ):
         assert line in outcome.err
     assert "--prune could withdraw" in load(text, "--prune").error
@@ -249,6 +252,13 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(load, content, fla
 def test_a_bad_setting_is_named(load, setting, cause):
     Path("sayonce.toml").write_text(f"[calendar]\n{setting}")
     assert cause in load(table()).error
+
+
+def test_a_source_that_the_service_would_refuse_is_refused_now(load):
+    text = rows("Rye,Y-05-01,plan.csv", "Oats,Y-05-02,https://a.example https://b.example")
+    outcome = load(text.replace("Date", "Date,Sources"), "--dry-run")
+    assert "Row 2 is bad" in outcome.err
+    assert json.loads(outcome.out)[0]["sources"] == ["https://a.example", "https://b.example"]
 
 
 def test_another_encoding_can_be_named(load):

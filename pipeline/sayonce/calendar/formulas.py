@@ -4,7 +4,7 @@ import re
 
 # A spreadsheet that expects semicolons or tabs begins a new cell after one, and after a newline.
 _CELL_START = r"(?:^|(?<=[;\t\r\n]))"
-_FORMULA = r"""(?='*[ \xa0"]*[=+\-@＝＋－＠])"""
+_FORMULA = r"""(?='*[\x00-\x08\x0b\x0c\x0e-\x20\x7f-\xa0"]*[=+\-@＝＋－＠])"""
 _UNSAFE = re.compile(_CELL_START + _FORMULA)
 _GUARD = re.compile(f"{_CELL_START}'{_FORMULA}")
 

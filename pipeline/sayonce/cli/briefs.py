@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from sayonce.calendar.reading.columns import field_named
+from sayonce.calendar.reading.dates import read_lone_date
 from sayonce.domain.brief import MAX_BRIEF_BYTES, Brief
 from sayonce.errors import SayonceError, explain
 from sayonce.text.files import read_text, read_yaml, split_front_matter
@@ -26,9 +28,12 @@ def load_brief(file: Path | None, keywords: list[str] | None = None, **flags: An
     if "topic" not in fields and set(fields) <= set(Brief.model_fields):
         raise SayonceError('The brief has no topic. Give one, as in: sayonce write "My topic"')
     try:
+        if isinstance(date := fields.get("publish_at"), str) and date.strip():
+            fields["publish_at"] = read_lone_date(date)
         return Brief(**fields)
-    except ValidationError as error:
-        raise SayonceError(f"Bad brief{f' in {file}' if file else ''}: {explain(error)}") from error
+    except ValueError as error:
+        cause = explain(error) if isinstance(error, ValidationError) else f"publish_at: {error}"
+        raise SayonceError(f"Bad brief{f' in {file}' if file else ''}: {cause}") from error
 
 
 def _beside(file: Path, source: object) -> object:
@@ -55,6 +60,8 @@ def _read_fields(file: Path) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for label, value in typed.items():
         name = re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", label.strip()).lower()
+        if (meant := field_named(name)) in Brief.model_fields:  # as in a calendar's header
+            name = str(meant)
         if name in fields:
             raise SayonceError(f"{file} gives {name!r} twice. Keep one.")
         if value not in (None, "", "~", "null") or name == "topic":

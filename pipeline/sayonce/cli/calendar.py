@@ -162,8 +162,8 @@ def _flag_duplicates(jobs: "Jobs", settings: "Settings", outcome: "Outcome") -> 
 
 def _report(rows: "Sheet", outcome: "Outcome", dry_run: bool, prune: bool) -> None:
     lines = [
-        *((number, remark) for number, remark in outcome.remarks.items()),
-        *((number, f"has no date, and is left out: {t}") for number, t in rows.undated.items()),
+        *outcome.remarks.items(),
+        *rows.unready.items(),
         *(
             (p.number, f"was due on {p.brief.publish_at[:10]}: {p.brief.topic}")
             for p in outcome.past
@@ -171,6 +171,8 @@ def _report(rows: "Sheet", outcome: "Outcome", dry_run: bool, prune: bool) -> No
         *((number, f"is bad: {cause}") for number, cause in rows.bad.items()),
     ]
     report = [f"Row {number} {remark}" for number, remark in sorted(lines)]
+    if statuses := dict.fromkeys(f"“{post.finished}”" for post in rows.posts if post.finished):
+        report.append(f"Took {', '.join(islice(statuses, 20))} to mean finished.")
     if outcome.past:
         report.append("Rows whose date has passed are queued only with --include-past.")
     report += [f"Not in this file: {entry.id} {entry.brief.topic}" for entry in outcome.absent]
@@ -184,7 +186,7 @@ def _report(rows: "Sheet", outcome: "Outcome", dry_run: bool, prune: bool) -> No
         "unchanged": outcome.unchanged,
         "finished": outcome.finished,
         "past": len(outcome.past),
-        "undated": len(rows.undated),
+        "left out": len(rows.unready),
         "bad": len(rows.bad),
     }
     total = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "No rows"

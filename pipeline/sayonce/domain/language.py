@@ -1,8 +1,11 @@
 """Languages, held as BCP 47 tags and shown to models by name."""
 
+from functools import lru_cache
+
 from babel import Locale, UnknownLocaleError, localedata
 
 
+@lru_cache
 def language_tag(language: str) -> str:
     """The tag for a language given as "de", "German", "Deutsch" or "pt_BR"."""
     wanted = language.strip().casefold()

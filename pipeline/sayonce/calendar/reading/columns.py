@@ -13,11 +13,13 @@ from sayonce.errors import SayonceError, unknown_name
 _NAMES = {
     "topic": """working title, title, post title, blog title, blog post title, article title,
         content title, headline, topic, blog topic, post topic, content topic, topic title,
-        title topic, name, post name, task name, blog post, post, idea""",
+        title topic, name, post name, task name, blog post, post, idea, titel, thema, titre,
+        sujet, título, tema, titolo""",
     "publish_at": """publish at, publish date, publication date, publishing date, publish on,
         date to publish, target publish date, planned publish date, go live date, go live,
         live date, post date, posting date, scheduled date, scheduled for, planned date,
-        target date, date, due date, due, deadline, date published, published date""",
+        target date, date, due date, due, deadline, date published, published date, datum, fecha,
+        data""",
     "time": "publish time, posting time, time",
     "status": "status, post status, content status, publish status, state, stage",
     "done": "done, published, posted, complete, completed",
@@ -34,6 +36,7 @@ _NAMES = {
     "publish_to": "publish to",
     "id": "id",
 }
+_UNLISTED = 100
 _SEVERAL = {"keywords", "must_cover", "notes"}
 """These take every column that fits, and the others the likeliest."""
 
@@ -45,7 +48,8 @@ def bare(text: str) -> str:
 
 
 def _key(name: str) -> str:
-    return bare(name).removesuffix("s")
+    """In the singular. But a Source is where an idea came from, and no list of Sources."""
+    return (key := bare(name)).removesuffix("s" * (key != "sources"))
 
 
 _KNOWN = {
@@ -53,6 +57,20 @@ _KNOWN = {
     for field, names in _NAMES.items()
     for rank, name in enumerate(names.split(","))
 }
+
+
+def field_named(name: str) -> str | None:
+    return _KNOWN.get(_key(name), (None,))[0]
+
+
+def _likely(name: str) -> tuple[str, int] | None:
+    """Its field and its rank. A name that only resembles one of ours comes after all of them."""
+    key = _key(name)
+    if known := _KNOWN.get(key):
+        return known
+    if key.endswith(("title", "topic", "headline")):
+        return "topic", _UNLISTED
+    return ("publish_at", _UNLISTED) if "publi" in key and "date" in key else None
 
 
 @dataclass(frozen=True)
@@ -88,7 +106,7 @@ def read_header(names: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     for at, name in enumerate(names):
         if field := wanted.get(name.casefold()):
             ranked[field].append((0, at))
-        elif (known := _KNOWN.get(_key(name))) and known[0] not in chosen:
+        elif (known := _likely(name)) and known[0] not in chosen:
             ranked[known[0]].append((known[1], at))
     places = {
         field: [at for _, at in sorted(found)[: None if field in _SEVERAL else 1]]

@@ -57,7 +57,7 @@ def settle_order(cells: Mapping[int, str], needed: Iterable[int], file: str) -> 
 
 def read_date(text: str, order: Order, usual: datetime.time) -> datetime.datetime:
     """Naive if it names no zone. `usual` is the time of a day that has none."""
-    if _RANGE.search(text):
+    if _RANGE.search(text := text[:_LONGEST]):
         raise ValueError(f"{text!r} is a range of dates; give one day")
     day_text, time_text = _split(text)
     if _SERIAL.fullmatch(day_text):
@@ -67,18 +67,29 @@ def read_date(text: str, order: Order, usual: datetime.time) -> datetime.datetim
     elif found := _day(day_text, order):
         day = found
     else:
-        raise ValueError(f"{text[:_LONGEST]!r} is not a day, a month and a year, as in 2030-05-17")
+        raise ValueError(f"{text!r} is not a day, a month and a year, as in 2030-05-17")
     if not 1990 <= day.year <= 2200:
         raise ValueError(f"{text!r} is in the year {day.year}")
     if not time_text:
         return datetime.datetime.combine(day, usual)
     if (time := _time(time_text)) is None:
-        raise ValueError(f"{time_text[:_LONGEST]!r} is not a time, as in 14:30")
+        raise ValueError(f"{time_text!r} is not a time, as in 14:30")
     return datetime.datetime.combine(day, time)
 
 
+def read_lone_date(text: str) -> str:
+    """A brief's date, in the form that `publish_at` takes. No column can settle its order."""
+    if re.match(r"\s*\d{4}[-/]\d", text):
+        return text
+    readings = _readings(text)
+    if len(days := sorted(set(readings.values()))) > 1:
+        raise ValueError(f"{text!r} is ambiguous; write {' or '.join(map(str, days))}")
+    moment = read_date(text, next(iter(readings), "dmy"), datetime.time())
+    return moment.isoformat() if _split(text)[1] else moment.date().isoformat()
+
+
 def _split(text: str) -> tuple[str, str]:
-    text = " ".join(text[: 2 * _LONGEST].split())
+    text = " ".join(text[:_LONGEST].split())
     time = _TIME.search(text)
     return (text[: time.start()], time[1]) if time else (text, "")
 

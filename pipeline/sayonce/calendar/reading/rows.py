@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -15,6 +16,8 @@ from sayonce.calendar.settings import CalendarSettings
 from sayonce.domain.brief import Brief
 from sayonce.errors import SayonceError, explain
 from sayonce.publishing.targets import choose_targets
+from sayonce.research.settings import access_for
+from sayonce.research.sources.listing import list_sources
 from sayonce.settings import Settings
 
 _FINISHED = re.compile(
@@ -45,7 +48,8 @@ class Post:
 @dataclass
 class Sheet:
     posts: list[Post] = field(default_factory=list)
-    undated: dict[int, str] = field(default_factory=dict)
+    unready: dict[int, str] = field(default_factory=dict)
+    """Ideas without a date, and dates without an idea."""
     bad: dict[int, str] = field(default_factory=dict)
 
 
@@ -56,25 +60,35 @@ def read_rows(
     dates = {number: columns.cell("publish_at", cells) for number, cells in table.rows}
     finished = {number: _finished(columns, cells) for number, cells in table.rows}
     order = order or settle_order(dates, (n for n in dates if not finished[n]), file)
+
+    @cache
+    def refuse_now(targets: tuple[str, ...], sources: tuple[str, ...]) -> None:
+        """What the service would refuse on the day."""
+        if targets:
+            choose_targets(targets, settings)
+        if sources:
+            list_sources(sources, access_for(settings, own=False))
+
     for number, cells in table.rows:
         topic = " ".join(columns.cell("topic", cells).split())
         try:
             if any(cells[len(columns.names) :]):
                 raise ValueError("it has more cells than the header; quote one that holds a comma")
             if finished[number]:
-                brief = _outline(
-                    topic, dates[number], columns.cell("language", cells), order, calendar
-                )
+                brief = _outline(topic, columns, cells, order, calendar)
             elif not topic:
-                raise ValueError("it has no topic")
+                if _fields(columns, cells):
+                    raise ValueError("it has no topic")
+                if dates[number]:
+                    sheet.unready[number] = "has no topic, and is left out"
+                continue
             elif bare(dates[number]) in _NO_DATE:
-                sheet.undated[number] = topic
+                sheet.unready[number] = f"has no date, and is left out: {topic}"
                 continue
             else:
                 when = _moment(f"{dates[number]} {columns.cell('time', cells)}", order, calendar)
                 brief = calendar.brief_on(topic, publish_at=when, **_fields(columns, cells))
-                if brief.publish_to:
-                    choose_targets(brief.publish_to, settings)
+                refuse_now(brief.publish_to, brief.sources)
         except ValidationError as error:
             sheet.bad[number] = explain(error)
         except (ValueError, SayonceError) as error:
@@ -100,14 +114,14 @@ def _moment(text: str, order: Order, calendar: CalendarSettings) -> str:
 
 
 def _outline(
-    topic: str, date: str, language: str, order: Order, calendar: CalendarSettings
+    topic: str, columns: Columns, cells: Sequence[str], order: Order, calendar: CalendarSettings
 ) -> Brief:
     """Enough to know a finished row again. Whatever is wrong with it no longer matters."""
-    brief = Brief.model_construct(topic=topic)
+    brief, language = Brief.model_construct(topic=topic), columns.cell("language", cells)
     with suppress(ValueError):
         brief = calendar.brief_on(topic, **{"language": language} if language else {})
     with suppress(ValueError):
-        brief = brief.but(publish_at=_moment(date, order, calendar))
+        brief = brief.but(publish_at=_moment(columns.cell("publish_at", cells), order, calendar))
     return brief
 
 
