@@ -23,7 +23,7 @@ from sayonce.text.words import plain
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-NEAR_DUPLICATE = 0.85
+NEAR_DUPLICATE = 0.77
 _MOST_EARLIER = 2
 _MOST_SENTENCES = 60
 _SENTENCE_WORDS = 40

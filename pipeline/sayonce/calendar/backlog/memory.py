@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from sayonce.archive import Archive
+from sayonce.archive import NEAR_DUPLICATE, Archive
 from sayonce.domain.evidence import RESEARCH, Dossier
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan
@@ -20,8 +20,7 @@ from sayonce.text.meaning import Embedder
 
 log = logging.getLogger(__name__)
 
-SAME_TOPIC = 0.78
-SAME_SUBJECT = 0.6
+_SAME_SUBJECT = 0.6
 """With the objective taken out, since it makes all of one blog's titles alike."""
 _RELATED = 0.2
 _ARTICLES_READ = 3
@@ -45,15 +44,15 @@ class Memory:
     def covering(self, topic: str, titles: Sequence[str]) -> str:
         """The title that covers the topic already: an article's, or one of those given."""
         if titles:
-            alike = self.embedder.similarities([topic], titles)[0] / SAME_TOPIC
+            alike = self.embedder.similarities([topic], titles)[0] / NEAR_DUPLICATE
             within = self.embedder.similarities_within(self.objective, [topic], titles)[0]
-            if (scores := alike.clip(min=within / SAME_SUBJECT)).max() >= 1:
+            if (scores := alike.clip(min=within / _SAME_SUBJECT)).max() >= 1:
                 return titles[int(scores.argmax())]
         for earlier in islice(self.archive.like(topic, _RELATED), _ARTICLES_READ):
             headings = [part.heading for part in self.archive.text_of(earlier.id).parts[1:]]
             subjects = [earlier.title, self.jobs.get(earlier.id).brief.topic, *headings]
             within = self.embedder.similarities_within(self.objective, [topic], subjects)
-            if earlier.similarity >= SAME_TOPIC or within.max() >= SAME_SUBJECT:
+            if earlier.similarity >= NEAR_DUPLICATE or within.max() >= _SAME_SUBJECT:
                 return earlier.title
         return ""
 

@@ -21,7 +21,7 @@ _RECENT_ARTICLES = 5
 _SHOWN = 60
 _SHOWN_WORDS = 16
 _WORDS = range(3, 19)
-_ON_OBJECTIVE = 0.2
+_ON_OBJECTIVE = 0.25
 _ONLY_THE_OBJECTIVE = 0.7
 
 
@@ -75,6 +75,7 @@ class Proposer:
             desk.system("backlog"),
             desk.gateway.user(
                 "backlog_topics",
+                objective=desk.brief.topic,
                 count=_EACH,
                 gap=gap,
                 side=self.chance.randrange(1000),

@@ -13,6 +13,7 @@ from sayonce.llm.gateway import Shape, UnusableReplyError
 
 _BALLOT = 20
 _RECENT = 10
+_VARIETY = 0.4  # any more, and the topic that strays furthest comes first
 
 
 async def rank(desk: Desk, topics: Sequence[str], recent: Sequence[str]) -> list[int]:
@@ -44,7 +45,7 @@ def _by_score(desk: Desk, topics: Sequence[str], recent: Sequence[str]) -> list[
     mutual = embedder.similarities_within(objective, topics, topics)
     order: list[int] = []
     for _ in topics:
-        scores = nearness - overlap
+        scores = nearness - _VARIETY * overlap
         scores[order] = -np.inf
         order.append(int(scores.argmax()))
         overlap = np.maximum(overlap, mutual[order[-1]])
