@@ -67,6 +67,12 @@ def test_a_table_keeps_its_rows():
     assert passage.text.splitlines() == ["Hive | Weight", "National | 70 kg", "Dadant | 90 kg"]
 
 
+def test_a_power_does_not_run_into_its_base():
+    text = "The limit is 2<sup>31</sup>-1 bytes.<sup><a href='#note'>[4]</a></sup>"
+    (passage,) = extract_passages(page("Limits", "Strings", text).encode(), "text/html")
+    assert passage.text == "The limit is 2^31-1 bytes."
+
+
 def test_a_path_in_a_title_gives_way_to_the_name_of_the_file():
     save("notes", swarm_survey_pdf=pdf(SWARM, title=r"Microsoft Word - C:\Users\me\draft.doc"))
     assert library("notes").index.passages[0].title == "Swarm survey"
@@ -187,3 +193,22 @@ def test_a_job_keeps_the_rights_of_whoever_gave_its_brief():
 def test_a_briefs_sources_are_looked_for_beside_it():
     save("work", brief_yaml="topic: Bees\nsources: wind.txt", wind_txt=WIND)
     assert load_brief(Path("work/brief.yaml")).sources == (str(Path.cwd() / "work/wind.txt"),)
+
+
+def test_the_service_cites_its_folder_and_nothing_beyond(service, tmp_path):
+    def ask(source, ending):
+        run = service.api.submit(
+            {"topic": "Keeping bees on a roof", "words": 300, "sources": [source]}
+        )
+        service.api.settled(run, ending)
+        return run
+
+    private = save(tmp_path, pay_txt="The roof's beekeeper earns 900 euros a week.")
+    bee_folder("library/bees")
+    assert "Set `folder`" in service.api.state(ask("library/bees", "Failed"))["message"]
+    Path("sayonce.toml").write_text('[research]\nfolder = "library"\n')
+    assert "outside the folder" in service.api.state(ask(str(private), "Failed"))["message"]
+    assert service.model.requests == []
+
+    files = service.api.artifact("files", ask("bees", "Completed"))["text"]
+    assert f"{WIND}[^" in files["index.md"]

@@ -61,7 +61,7 @@ class Dossier(Value):
     @property
     def binding(self) -> bool:
         """An article stays within the brief's sources. What tools find only adds to one."""
-        return any(source.kept for source in self.sources)
+        return bool(self.passages) and any(source.kept for source in self.sources)
 
 
 class Claim(Value):

@@ -44,6 +44,13 @@ def within_evidence(desk: Desk, section: Section) -> Section:
     return section.but(words=min(section.words, 2 * paragraph_words(desk) * len(section.points)))
 
 
+def is_made_up(desk: Desk, sentence: str) -> bool:
+    """A figure or name that the editor would cut, and so no reason to prefer a sample."""
+    if not (desk.grounds and desk.sourced_only and desk.grounds.support.specifics(sentence).first):
+        return False
+    return not desk.grounds.support.weigh(sentence).supported
+
+
 def read_draft(desk: Desk, reply: Reply, footnotes: Collection[str] = ()) -> str:
     """`read_prose`, with calculations filled in, and no citation but the given `footnotes`."""
     text = read_prose(reply, desk.brief.language)

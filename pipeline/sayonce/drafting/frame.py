@@ -6,6 +6,7 @@ from functools import partial
 
 from sayonce.domain.plan import frame_words
 from sayonce.domain.search_limits import DESCRIPTION_CHARACTERS, TITLE_CHARACTERS
+from sayonce.drafting.evidence import is_made_up
 from sayonce.drafting.trimming import trimmed
 from sayonce.llm.backend import Message, Reply
 from sayonce.llm.desk import Desk
@@ -100,6 +101,7 @@ class _Framer:
                 for sentence in sentences
                 if self.desk.embedder.closest(plain(sentence), said) >= echo
                 or SIGNPOST.search(sentence)
+                or is_made_up(self.desk, plain(sentence))
             }
             return " ".join(without(sentences, echoes)) if echoes else text
 

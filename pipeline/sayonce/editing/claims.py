@@ -2,19 +2,30 @@
 
 import asyncio
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sayonce.domain.evidence import Claim
 from sayonce.editing.checks.unsupported_claim import objection
+from sayonce.editing.subject import Subject
 from sayonce.llm.backend import Reply
 from sayonce.llm.gateway import Gateway, Shape, UnusableReplyError
 from sayonce.llm.together import together
+from sayonce.text.document import Sentence
 from sayonce.text.grounds import Grounds
+from sayonce.text.specifics import Specifics
 
 _JUDGEMENT = Shape(
     300, temperature=0.7, opening="Reasoning: The passage says that", stop=("\n\nPassage",)
 )
 _ANSWER = re.compile(r"answer(?: is)?\W+(yes|no)\b|^\W*(yes|no)\W*\Z", re.IGNORECASE | re.MULTILINE)
+
+
+def claimed(subject: Subject) -> Iterator[Sentence]:
+    """The sentences to check. A small model's opening and close are scene and advice, not fact."""
+    for sentence in subject.document.sentences if subject.grounds else ():
+        is_frame = subject.sourced_only and sentence.section in (0, subject.conclusion)
+        if not is_frame or Specifics.of(sentence.text, subject.embedder.is_english).first:
+            yield sentence
 
 
 async def check_claims(

@@ -7,7 +7,7 @@ from functools import partial
 
 from sayonce.domain.finding import Edit, Finding, Patch, Round
 from sayonce.editing.checks import joins, length, restatement, run_checks, unsupported_claim
-from sayonce.editing.claims import check_claims
+from sayonce.editing.claims import check_claims, claimed
 from sayonce.editing.judging import judge_pairs, read_through
 from sayonce.editing.overlap import measure_overlap
 from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
@@ -82,9 +82,8 @@ class Editor:
         return run_checks(self._subject, self._checks)
 
     def _claimed(self) -> list[str]:
-        """The sentences that may get a footnote."""
-        sentences = self._subject.document.sentences if self._subject.grounds else ()
-        return list(dict.fromkeys(s.text for s in sentences if s.block.id not in self._protected))
+        sentences = (s for s in claimed(self._subject) if s.block.id not in self._protected)
+        return list(dict.fromkeys(sentence.text for sentence in sentences))
 
     async def _check_claims(self, sentences: Iterable[str]) -> None:
         if grounds := self._subject.grounds:

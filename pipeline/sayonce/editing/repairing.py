@@ -8,6 +8,7 @@ from sayonce.editing.guards import form_fault
 from sayonce.editing.subject import Subject
 from sayonce.llm.gateway import Gateway, Shape
 from sayonce.llm.replies import read_sentence
+from sayonce.text.tells import SOURCE_TALK
 from sayonce.text.words import count_words, plain
 
 _SAME_MATTER = 0.6
@@ -44,4 +45,9 @@ async def repair(
         < _SAME_MATTER
     ):
         return patch.but(lesson="Keep to the sentence's own subject.")
+    copied_from = subject.grounds if finding.check == long_copy.NAME else None
+    if copied_from and not copied_from.support.follows(plain(patch.new), plain(old)):
+        return patch.but(lesson="Say exactly what the sentence says.")
+    if SOURCE_TALK.search(patch.new) and not SOURCE_TALK.search(old):
+        return patch.but(lesson="State the fact itself, and do not speak of the source.")
     return patch.but(lesson=form_fault(subject, patch))

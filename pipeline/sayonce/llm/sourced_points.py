@@ -1,5 +1,6 @@
 """Asks for points that rest on passages."""
 
+import re
 from collections.abc import Sequence
 
 from sayonce.domain.evidence import Passage
@@ -12,6 +13,8 @@ from sayonce.llm.together import together
 from sayonce.text.coverage import strays_into
 from sayonce.text.grounds import Grounds
 from sayonce.text.tells import SOURCE_TALK
+
+_ATTRIBUTION = re.compile(r"^The (?:\w+ ){0,5}passage (?:is|states|says|explains) that ")
 
 
 async def sourced_points(
@@ -55,14 +58,15 @@ async def point_from(
         read=read_line,
         attempts=1,
     )
-    point = as_opener(line, desk.brief.language) if line else ""
+    point = as_opener(_ATTRIBUTION.sub("", line), desk.brief.language) if line else ""
     if (
         not point
         or SOURCE_TALK.search(point)
         or strays_into(desk.brief.avoid, point, desk.embedder)
     ):
         return ""
-    return "" if grounds.support.weigh(point).supported is False else point
+    supported = grounds.support.weigh(point).supported
+    return point if supported or (supported is None and not grounds.entailer) else ""
 
 
 def evidence_for(desk: Desk, grounds: Grounds, point: str) -> list[Passage]:

@@ -54,7 +54,7 @@ async def allocate(desk: Desk, tree: Tree, outline: Path, samples: int) -> list[
     if desk.grounds is None:
         return sections
     # With no point at all, the sources' own best passages fill the outline.
-    bare = [Section(heading=h, points=("",), words=1).but(points=()) for h in headings]
+    bare = [Section.model_construct(heading=heading, points=(), words=0) for heading in headings]
     return await grounded(desk, desk.grounds, _prefix(desk, outline), sections or bare)
 
 
@@ -74,7 +74,8 @@ def _budgeted(
         supplies.append((slot, len(points), [*points, *spare]))
     supplies = [supply for supply in supplies if supply[1]]
     substantial = [s for s in supplies if s[0].covers or len(s[2]) > wanted / 2]
-    supplies = substantial if len(substantial) >= 2 else supplies
+    # One that has evidence stays, since drafting draws on more of its passages.
+    supplies = substantial if len(substantial) >= 2 and not desk.grounds else supplies
     counts = [count for _, count, _ in supplies]
     for _ in range(wanted * len(slots) - sum(counts)):
         spares = [len(points) - count for (*_, points), count in zip(supplies, counts, strict=True)]

@@ -61,7 +61,7 @@ async def named_themes(desk: Desk, grounds: Grounds, count: int, sample: int) ->
 async def _name(desk: Desk, grounds: Grounds, number: int, sample: int) -> str:
     """The model's heading or a source's own, whichever suits the theme better."""
     theme = grounds.themes.found[number]
-    lines = [(p.title, _clipped(grounds.gist(p))) for p in theme[:_LINES_OF_A_THEME]]
+    lines = [_clipped(grounds.gist(passage)) for passage in theme[:_LINES_OF_A_THEME]]
     proposed = await desk.gateway.try_ask(
         f"plan/theme/{number + 1}",
         desk.system("planner"),

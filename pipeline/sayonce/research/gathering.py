@@ -82,13 +82,17 @@ async def _investigate(
 def _retrieve(library: Library, brief: Brief, questions: Sequence[str]) -> list[Passage]:
     """The queries take turns, so that no subject crowds out another, and nor does any source."""
     size = min(_MOST_KEPT, max(_FEWEST_KEPT, brief.words // _WORDS_FOR_EACH_KEPT))
-    queries = [brief.topic, *brief.must_cover, *brief.keywords]
-    queries += [f"{question} {brief.topic}" for question in questions]
+    asked = [brief.topic, *brief.must_cover, *brief.keywords]
+    queries = asked + [f"{question} {brief.topic}" for question in questions]
     rankings = [library.index.search(query, size, RELEVANT) for query in queries]
     in_turn = dict.fromkeys(filter(None, chain(*zip_longest(*rankings))))
-    scores = np.max([library.index.scores(query) for query in queries], axis=0)
+    scores = np.array([library.index.scores(query) for query in queries])
+    # What the brief itself asks for counts twice.
+    bearing = scores.max(axis=0) + scores[: len(asked)].max(axis=0)
+    order = np.argsort(-bearing, kind="stable")
+    ranked = [library.index.passages[at] for at in order[scores.max(axis=0)[order] > RELEVANT]]
     best_of_each: dict[int, Passage] = {}
-    for at in np.argsort(-scores, kind="stable")[: (scores > RELEVANT).sum()]:
-        passage = library.index.passages[at]
+    for passage in ranked:
         best_of_each.setdefault(library.origins[passage], passage)
-    return list(dict.fromkeys([*islice(in_turn, size), *islice(best_of_each.values(), size // 2)]))
+    kept = {*islice(in_turn, size), *islice(best_of_each.values(), size // 2)}
+    return [passage for passage in ranked if passage in kept]

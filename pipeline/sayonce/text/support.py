@@ -46,6 +46,10 @@ class Support:
         every, own = Specifics.of(sentence, self._english), self.specifics(sentence)
         return Specifics(every.figures, every.quotations, own.names).beyond(_read(passages)).first
 
+    def follows(self, sentence: str, original: str) -> bool:
+        """Whether a rewording adds nothing, as far as the entailment model can tell."""
+        return not self._entailer or self._entailer.odds(original, sentence).entailment >= _SURE
+
     def _weigh(self, sentence: str, joining: bool) -> Claim:
         if not (near := self._index.search(sentence, _NEAREST, RELEVANT)):
             return Claim(text=sentence, lacking=self.specifics(sentence).first)
@@ -65,6 +69,8 @@ class Support:
 
     def _read_against(self, sentence: str, passages: tuple[Passage, ...]) -> Claim:
         claim = Claim(text=sentence, passages=passages, supported=None)
+        if any(_is_a_sentence_of(sentence, passage) for passage in passages):
+            return claim.but(supported=True)
         if self._entailer is None:
             return claim
         odds = self._entailer.odds(_read(passages), _QUOTATION_MARKS.sub("", sentence))
@@ -79,6 +85,11 @@ class Support:
 def _read(passages: Sequence[Passage]) -> str:
     """With their origins, since a passage says "it", and a tool's result may be a bare figure."""
     return "\n".join(f"{passage.origin}: {passage.text}" for passage in passages)
+
+
+def _is_a_sentence_of(sentence: str, passage: Passage) -> bool:
+    words = re.escape(sentence.strip('"“”'))
+    return bool(re.search(rf"(?:^|[.!?] ){words}(?:\s|$)", passage.text, re.MULTILINE))
 
 
 def _pair(sentence: str, near: Sequence[Passage]) -> tuple[Passage, ...]:

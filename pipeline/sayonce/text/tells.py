@@ -20,10 +20,14 @@ SIGNPOST = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
+# A source speaking of itself or as itself, or a model speaking of the source that it was shown.
 SOURCE_TALK = re.compile(
-    r"""\bthis\ (?:passage|document|page|text|chapter|section|paper|excerpt|manual|book)\b
+    r"""\bthis\ (?:passage|document|page|text|chapter|section|paper|excerpt|manual|book|article)\b
     |\bthe\ (?:passage|excerpt|(?:document|text|article|author)\ (?:says|states|discusses|outlines
-        |summari[sz]es|explains|describes|highlights|mentions|suggests|provides))\b""",
+        |summari[sz]es|explains|describes|highlights|mentions|suggests|provides))\b
+    |\b(?:table|chart|figure|example|list|shown|described|discussed|mentioned)\ (?:above|below)\b
+    |\b(?:following|above)\ (?:table|chart|figure|example)|\b(?:section|chapter|figure)\ \d
+    |(?-i:\b(?:I(?=[\ '’])|[Ww]e|[Oo]ur)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -9,7 +9,7 @@ from sayonce.domain.evidence import Passage
 from sayonce.text.meaning import Embedder, Vectors
 from sayonce.text.retrieval import Index
 
-ON_THE_SUBJECT = 0.17
+_ON_THE_SUBJECT = 0.2
 _MOST_THEMES = 24
 _THEME_PASSAGES = 7
 _SAME_THEME = 0.25
@@ -54,7 +54,7 @@ class Themes:
             fits = np.array([self.fit(heading) for heading in headings])
             # Where there is little, each passage goes to the section that suits it least badly.
             is_scarce = len(self._index.passages) <= _THEME_PASSAGES * len(headings)
-            self._hands[key] = self._dealt(fits, -1 if is_scarce else ON_THE_SUBJECT)
+            self._hands[key] = self._dealt(fits, -1 if is_scarce else _ON_THE_SUBJECT)
         return self._hands[key]
 
     def _dealt(self, fits: Vectors, least: float) -> list[list[Passage]]:

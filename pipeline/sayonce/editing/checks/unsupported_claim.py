@@ -1,11 +1,13 @@
 """A claim that no retrieved passage bears out."""
 
+import re
 from collections.abc import Iterator
 
 from sayonce.domain.evidence import Claim
 from sayonce.domain.finding import Finding
 from sayonce.editing.subject import Subject
 from sayonce.text.document import Block
+from sayonce.text.footnotes import defined_by
 from sayonce.text.grounds import Grounds
 from sayonce.text.specifics import Specifics
 from sayonce.text.words import plain
@@ -13,6 +15,7 @@ from sayonce.text.words import plain
 NAME = "unsupported-claim"
 
 _NEAREST = 4
+_NUMBERING = re.compile(r"^(?:\| *)?(?:[Ss]tep )?\d{1,2}\b(?![.,]\d)")
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -54,8 +57,9 @@ def _statements(subject: Subject, block: Block) -> list[str]:
     if block.kind == "front_matter":
         return [subject.title, subject.description]
     if block.kind == "heading":
-        return [block.text.lstrip("0123456789.) ")]
-    if block.kind == "other" and block.text.startswith(">"):
-        lines = [line.strip('>"“” ') for line in block.text.splitlines()]
-        return [f"“{line}”" for line in lines if line and not line.startswith(("—", "-"))]
-    return block.text.splitlines() if block.kind == "other" and "|" in block.text else []
+        return [_NUMBERING.sub("", block.text)]
+    lines = block.text.splitlines() if block.kind == "other" and not defined_by(block) else []
+    if block.text.startswith(">"):
+        quoted = (line.strip('>"“” ') for line in lines)
+        return [f"“{line}”" for line in quoted if line and not line.startswith(("—", "-"))]
+    return [_NUMBERING.sub("", line) for line in lines if "|" in line]

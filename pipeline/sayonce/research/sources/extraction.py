@@ -16,7 +16,7 @@ _SHORTEST, _LONGEST = 300, 800  # characters: a paragraph's worth, and what the 
 _FEWEST_WORDS = 3
 _LONGEST_LABEL = 150
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])")
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\xad\u200b\ud800-\udfff\ufeff]")
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\ud800-\udfff\ufeff]")
 # Word and printer drivers put the file's own path in a PDF's title.
 _FILE_NAME = re.compile(r"\\|^[/~]|^file:|\.(?:docx?|odt|dvi|tex|pdf|indd)$|^untitled$", re.I)
 

@@ -31,7 +31,7 @@ _BLOCKS = ("p", "li", "tr", "dt", "dd", "pre", "blockquote", "div")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BREAK, _HEADING = "\ue000", "\ue001"  # private-use characters, to mark structure in plain text
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_UNSEEN = "//head | //script | //style | //nav | //sup[@class='footnote-ref']"
+_UNSEEN = "//head | //script | //style | //nav | //sup[a]"
 
 
 class UnreadableError(SayonceError):
@@ -47,12 +47,11 @@ class Text(NamedTuple):
 def _decoded(data: bytes) -> str:
     if (text := decode_text(data)) is None:
         raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return text
+    return "\n".join(text.splitlines())
 
 
 def _read_plain(data: bytes) -> Text:
-    text = "\n".join(_decoded(data).splitlines())
-    return Text("", (("", paragraph) for paragraph in re.split(r"\n\s*\n", text)))
+    return Text("", (("", paragraph) for paragraph in re.split(r"\n\s*\n", _decoded(data))))
 
 
 def _read_markdown(data: bytes) -> Text:
@@ -115,6 +114,8 @@ def _under_headings(root: Any) -> Text:
     for element in root.xpath(_UNSEEN):
         element.drop_tree()
     title = root.xpath("string(//h1)")
+    for element in root.xpath("//sup[not(*)]"):  # or 2 to the 31st would read as 231
+        element.text = re.sub(r"^(?=[-−]?\d+$)", "^", element.text or "")
     for element in root.iter("td", "th", "br"):
         between_cells = element.tag != "br" and element.getnext() is not None
         element.tail = (" | " if between_cells else " ") + (element.tail or "")
