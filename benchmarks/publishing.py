@@ -55,7 +55,9 @@ def main() -> None:
                 print(kind, *(twice(file, blog.variables) for file in files), sep="\t", flush=True)
         page = blog.posts()[0]
         for number in range(EARLIER_POSTS):
-            text = page["text"].replace(page["slug"], f"p{number}").replace(page["key"], f"{number}")
+            text = (
+                page["text"].replace(page["slug"], f"p{number}").replace(page["key"], f"{number}")
+            )
             blog.put(f"posts/p{number}/index.html", text)
         print(f"site with {EARLIER_POSTS:,} posts", twice(write_post(600, 1), {}), sep="\t")
 

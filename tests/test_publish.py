@@ -202,6 +202,26 @@ def test_an_edit_that_was_carried_over_is_no_conflict(blog, publish):
     assert publish(file)["action"] == "unchanged"
 
 
+@on("wordpress")
+def test_what_a_person_does_during_an_upload_stands(blog, publish, sayonce):
+    sizes = count(9)
+
+    def during_an_upload(act):
+        def interfere(_):
+            if blog.relay.writes == blog.relay.requests[-1:]:
+                act()
+
+        Image.new("RGB", (next(sizes), 9)).save(file.parent / "images/figure-1.webp")
+        blog.relay.reset(loses=interfere)
+
+    publish(file := post_file())
+    (post,) = blog.posts()
+    during_an_upload(lambda: blog.api("POST", f"posts/{post['id']}", {"status": "publish"}))
+    assert publish(file)["status"] == "live"
+    during_an_upload(lambda: blog.replace(blog.posts()[0], "water", "a pond"))
+    assert "was edited" in failure(sayonce("publish", file, "--to", "blog"))
+
+
 @on(*SERVERS)
 def test_an_edit_that_moves_no_timestamp_is_noticed(blog, publish, sayonce):
     publish(file := post_file())

@@ -91,7 +91,7 @@ def test_another_text_in_the_same_file_or_with_the_same_slug_is_another_post(
     blog, publish, sayonce
 ):
     publish(file := post_file())
-    twin = post_file(OTHER, "twin/post.md")
+    twin = post_file(SHORT.replace("water", "shade"), "twin/post.md")
     assert "Another post has the slug" in sayonce("publish", twin, "--to", "blog").error
     file.write_text(OTHER.replace("Keeping bees", "Lighting a smoker"))
     assert publish(file)["action"] == "created"

@@ -127,20 +127,15 @@ def deliver(jobs: Jobs, post: Post, target: str, settings: Settings, wish: Wish)
     try:
         with open_target(target, settings) as destination:
             table = destination.target
-            tags, categories = (
-                distinct(*post.tags, *table.tags),
-                post.categories or table.categories,
-            )
-            post, links = _linked(
-                replace(post, tags=tags, categories=categories), destination, settings
-            )
+            tags = distinct(*post.tags, *table.tags)
+            post = replace(post, tags=tags, categories=post.categories or table.categories)
+            post, links = _linked(post, destination, settings)
             publications = Publications(jobs.database, f"{table.kind} {destination.address}")
-            return publish(post, destination, publications, wish).but(
-                target=target, links=tuple(links)
-            )
+            receipt = publish(post, destination, publications, wish)
     except SayonceError as error:
         difference = error.difference if isinstance(error, DifferenceError) else ""
         return Receipt(target=target, action="failed", error=str(error), difference=difference)
+    return receipt.but(target=target, links=tuple(links))
 
 
 def check_target(name: str, settings: Settings) -> str:

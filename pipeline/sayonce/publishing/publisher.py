@@ -18,6 +18,7 @@ from sayonce.store.publications import Publications
 
 RETRY_WAITS = (5, 20)
 SETTLING_SECONDS = 5  # for a request that outlived the process that sent it
+_REACH = {"trashed": 0, "draft": 0, "scheduled": 1, "live": 2}
 
 
 def publish(
@@ -43,9 +44,8 @@ class _Publishing:
         self.publications = publications
         self.wish = wish
         self.record = publications.get(key)
-        # These last through the attempts, since one whose reply was lost did its work too.
-        self.action = "unchanged"
-        self.uploaded: dict[str, None] = {}
+        # It lasts through the attempts, since one whose reply was lost did its work too.
+        self.receipt = Receipt()
 
     def attempt(self, post: Post) -> Receipt:
         copy = self._find(post)
@@ -54,38 +54,42 @@ class _Publishing:
         notes = [release.note, f"Another post has its slug, so it is {slug}." * (slug != post.slug)]
         post = replace(post, slug=slug, date=release.date)
         uploads, missing = self._find_images(post, copy)
-        if not self.wish.force:
-            self._refuse_to_undo(copy, release, self.destination.pack(post, uploads, copy))
-        for name in missing:
-            self.uploaded[name] = None
-            if not self.wish.dry_run:
-                self._note_attempt()
-                uploads[name] = self.destination.upload(post, post.images[name], copy)
-
         packed = self.destination.pack(post, uploads, copy)
-        changed = differing(packed.fields, copy.fields if copy else {})
-        if self.action == "unchanged" and (
-            changed or missing or not (copy and release.holds_for(copy))
-        ):
-            self.action = "updated" if copy else "created"
-        shown = ""
-        if not self.wish.dry_run:
-            copy = self._release(self._save(copy, packed) if changed or not copy else copy, release)
+        self._refuse_to_undo(copy, release, packed)
+        self._count(copy, release, packed, missing)
+        if self.wish.dry_run:
+            receipt = self._forecast(copy, release, packed)
+        else:
+            if missing:
+                uploads |= {name: self._upload(post, name, copy) for name in missing}
+                copy = copy and self._find(post)  # uploading leaves a person time to edit
+                packed = self.destination.pack(post, uploads, copy)
+                self._refuse_to_undo(copy, release, packed)
+            copy = self._release(self._save(copy, packed), release)
             self._note_seen(copy, begun=None, tried=None)
             self.destination.finish(copy)
-            release = Release(copy.status, copy.date)
-        elif copy:
-            shown = difference(copy.fields, packed.fields, changed, ("there now", "to be sent"))
-        notes.append(self.destination.reminder * (release.status == "scheduled"))
-        return Receipt(
-            action=self.action,
-            status=release.status,
-            date=release.date or (copy.date if copy else None),
-            address=copy.address if copy else "",
-            uploads=tuple(self.uploaded),
-            notes=tuple(filter(None, notes)),
-            difference=shown,
-        )
+            receipt = self.receipt.but(status=copy.status, date=copy.date, address=copy.address)
+        notes.append(self.destination.reminder * (receipt.status == "scheduled"))
+        return receipt.but(notes=tuple(filter(None, notes)))
+
+    def _count(
+        self, copy: Copy | None, release: Release, packed: Packed, missing: list[str]
+    ) -> None:
+        action = self.receipt.action
+        if copy is None:
+            action = "created"
+        elif missing or differing(packed.fields, copy.fields) or not release.holds_for(copy):
+            action = "created" if action == "created" else "updated"
+        uploads = tuple(dict.fromkeys([*self.receipt.uploads, *missing]))
+        self.receipt = Receipt(action=action, uploads=uploads)
+
+    def _forecast(self, copy: Copy | None, release: Release, packed: Packed) -> Receipt:
+        receipt = self.receipt.but(status=release.status, date=release.date)
+        if copy is None:
+            return receipt
+        changed = differing(packed.fields, copy.fields)
+        shown = difference(copy.fields, packed.fields, changed, ("there now", "to be sent"))
+        return receipt.but(date=release.date or copy.date, address=copy.address, difference=shown)
 
     def _find(self, post: Post) -> Copy | None:
         """A restored site may have given the id to another post, and a person may drop the key."""
@@ -119,6 +123,8 @@ class _Publishing:
     def _refuse_to_undo(self, copy: Copy | None, release: Release, packed: Packed) -> None:
         """Stop if a person has changed the post there, or taken it away."""
         record = self.record
+        if self.wish.force:
+            return
         if (record.copy_id and not copy) or (copy and copy.status == "trashed"):
             raise SayonceError("The post was deleted there. To bring it back, pass --force.")
         if copy is None:
@@ -148,7 +154,13 @@ class _Publishing:
                 difference(record.sent | record.seen, copy.fields, edited, labels),
             )
 
+    def _upload(self, post: Post, name: str, copy: Copy | None) -> Any:
+        self._note_attempt()
+        return self.destination.upload(post, post.images[name], copy)
+
     def _save(self, copy: Copy | None, packed: Packed) -> Copy:
+        if copy and not differing(packed.fields, copy.fields):
+            return copy
         before = {"seen": copy.fields, "copy_id": copy.id} if copy else {"seen": {}, "copy_id": ""}
         self._note_attempt(sent=packed.fields, released=bool(copy and copy.is_released), **before)
         copy = self._read_back(packed.save())
@@ -162,7 +174,8 @@ class _Publishing:
         return copy
 
     def _release(self, copy: Copy, release: Release) -> Copy:
-        if release.holds_for(copy):
+        # A person may have released it since that was decided.
+        if _REACH[copy.status] > _REACH[release.status] or release.holds_for(copy):
             return copy
         self._note_seen(copy)
         self.destination.set_status(copy, release.status, release.date)

@@ -2,6 +2,7 @@
 
 import secrets
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import NamedTuple
 
 from sqlmodel import or_, select
@@ -20,13 +21,17 @@ class Identity(NamedTuple):
 def identify(
     database: Database, path: str, slug: str, text: str, *, keep_slug: bool, remember: bool
 ) -> Identity:
-    """A file is an earlier one if two of three agree: its path, its slug, and most of its text."""
+    """A file is an earlier one if two of three agree: its path, its slug, and most of its text.
+
+    While the earlier one is still in its place, a file elsewhere is a copy and not a move.
+    """
     query = select(PostFileRow).where(or_(PostFileRow.path == path, PostFileRow.slug == slug))
     with database.exclusive("post files") as session:
         agreeing = {
             Identity(row.key, row.slug): votes
             for row in session.exec(query.order_by(PostFileRow.key))
-            if (votes := (row.path == path) + (row.slug == slug) + _alike(row.text, text)) > 1
+            if (row.path == path or not Path(row.path).exists())
+            and (votes := (row.path == path) + (row.slug == slug) + _alike(row.text, text)) > 1
         }
         found = max(
             agreeing, key=agreeing.__getitem__, default=Identity(secrets.token_hex(6), slug)
