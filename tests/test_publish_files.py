@@ -7,15 +7,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from alembic.command import upgrade
+from alembic.config import Config
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it.tree import SyntaxTreeNode
+from sqlalchemy import MetaData
 
 from blogs.fixtures import SHORT, edit, on, post_file, set_targets
 from machines import open_jobs
 from sayonce.domain.moment import read_moment
 from sayonce.publishing.formats.markdown import Markdown
 from sayonce.rendering.html import anchor_headings
+from sayonce.store.database import MIGRATIONS
 from sayonce.text.markdown import dialect
 from scripted import Response
 from sites import Site, redirect
@@ -306,9 +310,19 @@ def test_links_from_a_sitemap_go_only_to_pages_that_exist(blog, publish):
 def test_a_database_of_the_first_release_opens_whole(database, write, sayonce):
     written = write().json
     with open_jobs().database.engine.begin() as connection:
-        for statement in ("DROP TABLE publication", "DROP TABLE post_file"):
-            connection.exec_driver_sql(statement)
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0001'")
+        (newest := MetaData()).reflect(connection)
+        rows = {
+            name: connection.execute(t.select()).mappings().all()
+            for name, t in newest.tables.items()
+        }
+        newest.drop_all(connection)
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        upgrade(config, "0001")
+        (first := MetaData()).reflect(connection)
+        for name, table in first.tables.items():
+            for row in rows[name] * (name != "alembic_version"):
+                connection.execute(table.insert(), {c.name: row[c.name] for c in table.columns})
     set_targets(blog={"kind": "site", "path": "public", "url": "https://example.com"})
     assert "created" in sayonce("publish", written["id"], "--to", "blog").out
     assert sayonce("show", written["id"], "--json").json["words"] == written["words"]
