@@ -67,7 +67,7 @@ class Gates:
         revision, remark = await self.show(gate), ""
         answer = await self._answer_on(gate, revision)
         if answer and answer.decision == "approve":
-            self._record(revision, "approved")
+            self._record(revision, "approved", answer.comment)
             return revision
         if answer and answer.decision == "reject":
             self._record(revision, "rejected")
@@ -117,8 +117,8 @@ class Gates:
             timeout=None,
         )
 
-    def _record(self, revision: Revision, outcome: Verdict) -> None:
-        self.jobs.revisions(self.job_id).review(revision.name, revision.number, outcome)
+    def _record(self, revision: Revision, outcome: Verdict, comment: str = "") -> None:
+        self.jobs.revisions(self.job_id).review(revision.name, revision.number, outcome, comment)
 
 
 def _subject(gate: Gate, revision: Revision) -> str:

@@ -1,6 +1,5 @@
 """Alt text for any picture."""
 
-import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -38,11 +37,9 @@ async def describe_files(
 async def _shaped(
     seen: Sequence[str], settings: Settings, language: str, context: str
 ) -> list[str | None]:
-    from sayonce.llm.roles import open_gateway
-    from sayonce.store.jobs import Jobs
+    from sayonce.llm.roles import gateway_for_one_task
 
-    job_id = f"alt-{secrets.token_hex(8)}"
-    async with open_gateway(Jobs.open(settings), job_id, settings, seed=0) as gateway:
+    async with gateway_for_one_task("alt", settings) as gateway:
         return await together(
             shape_alt(gateway, f"alt/{number}", sight, context, language)
             for number, sight in enumerate(seen)

@@ -12,6 +12,7 @@ from sayonce.errors import SayonceError
 from sayonce.settings import Settings
 from sayonce.text.document import Document
 from sayonce.text.files import MAX_POST_BYTES, read_text, split_front_matter
+from sayonce.text.lessons import house_style
 from sayonce.text.meaning import Embedder
 from sayonce.text.voice import measure_voice
 from sayonce.text.words import plain, words_of
@@ -34,7 +35,7 @@ def open_post(file: Path, settings: Settings, language: str | None = None) -> Su
     return Subject(
         Document.parse(text, language),
         Embedder(language, settings.cache),
-        settings.style,
+        house_style(settings),
         measure_voice(settings.style.voice_samples, language),
         title=str(fields.get("title") or (plain(first.text) if first and first.level == 1 else "")),
         description=str(fields.get("description") or ""),

@@ -59,7 +59,7 @@ async def revise_section(
             async with open_desk(jobs, job, settings) as desk:
                 reviser = _Reviser(desk, settings, document, number, instruction)
                 after = await reviser.revise(folder.plan())
-            folder.save(POST, after, "revise", after=before.number)
+            folder.save(POST, after, "revise", after=before.number, feedback=instruction)
     return before.text, after
 
 

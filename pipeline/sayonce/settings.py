@@ -38,6 +38,8 @@ class HouseStyle(Value):
     heading_case: Literal["sentence", "title"] | None = None
     voice_samples: tuple[Path, ...] = ()
     """Markdown posts that sound the way new ones should."""
+    lessons: tuple[str, ...] = ()
+    """Instructions for the writer. Those in the lessons file join them."""
     pictures: str = (
         "Editorial illustration in gouache, with simple shapes, soft daylight, a limited warm "
         "palette and an uncluttered background"
@@ -108,6 +110,7 @@ class Settings(BaseSettings):
     image_float8: bool = False
     image_timeout: float = Field(900, gt=0)
     alt_model: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    lessons: Path = Path("sayonce-lessons.md")
     out: Path = Path("outputs")
     templates: Path | None = None
     home: Path = user_data_path("sayonce")
@@ -157,7 +160,7 @@ class Settings(BaseSettings):
                 raise ValueError(unknown_name("setting", name, cls.model_fields))
         return values
 
-    @field_validator("out", "home", "cache", "templates")
+    @field_validator("lessons", "out", "home", "cache", "templates")
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()

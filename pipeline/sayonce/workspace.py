@@ -23,6 +23,7 @@ from sayonce.research.sources.listing import Access, anchored, list_sources
 from sayonce.settings import SERVER_MODELS, Settings, load_settings
 from sayonce.store.jobs import Jobs
 from sayonce.text.document import Document
+from sayonce.text.lessons import house_style
 from sayonce.text.meaning import Embedder
 from sayonce.text.voice import measure_voice
 
@@ -107,7 +108,7 @@ async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator[D
             for name in ("topic", "audience", "tone", "notes")
         }
         embedder = Embedder(brief.language, settings.cache)
-        desk = Desk(brief.but(**shortened), gateway, embedder, settings.style, voice)
+        desk = Desk(brief.but(**shortened), gateway, embedder, house_style(settings), voice)
         stored = jobs.revisions(job.id).latest(RESEARCH)
         yield with_dossier(desk, job, settings, stored.text) if stored else desk
 

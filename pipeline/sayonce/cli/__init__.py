@@ -16,6 +16,7 @@ from sayonce.cli import (
     calendar,
     doctor,
     editing,
+    learn,
     pictures,
     publish,
     serve,
@@ -47,6 +48,7 @@ app.add_typer(tools.app, name="tools")
 app.command()(publish.publish)
 app.add_typer(calendar.app, name="calendar")
 app.add_typer(backlog.app, name="backlog")
+app.add_typer(learn.app, name="learn")
 app.command()(serve.serve)
 app.command()(serve.paint)
 app.command()(submit.submit)

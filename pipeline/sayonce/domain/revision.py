@@ -27,6 +27,8 @@ class Revision(Value):
     files: dict[str, bytes]
     """The text under `name`, and the images that it shows, by their paths in the folder."""
     verdict: Verdict | None = None
+    feedback: str = ""
+    """What a person said of the revision before, which this one answers."""
 
     @field_validator("files")
     @classmethod

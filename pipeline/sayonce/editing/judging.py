@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sayonce.domain.finding import Finding, Patch
 from sayonce.editing.checks import joins, restatement
 from sayonce.editing.subject import Subject
-from sayonce.llm.backend import Reply
+from sayonce.llm.backend import Message, Reply
 from sayonce.llm.gateway import Gateway, Shape
 from sayonce.llm.replies import read_yes
 from sayonce.llm.together import together
@@ -31,7 +31,7 @@ async def judge_pairs(gateway: Gateway, subject: Subject) -> dict[tuple[str, str
         if gateway.small:
             return bool(subject.plan) or _safe_to_cut_unjudged(subject, pair)
         question = gateway.user("restates", earlier=pair.earlier.text, later=pair.later.text)
-        return bool(await gateway.try_ask("edit/judge", question, shape=_YES_OR_NO, read=read_yes))
+        return await ask_yes_or_no(gateway, "edit/judge", question)
 
     answers = await together(map(restates, pairs.values()))
     return {**subject.verdicts, **dict(zip(pairs, answers, strict=True))}
@@ -83,4 +83,9 @@ def _notes(subject: Subject, reply: Reply) -> Iterator[Finding]:
 
 async def join_is_mended(gateway: Gateway, step: str, patch: Patch) -> bool:
     question = gateway.user("mended", patch=patch)
-    return bool(await gateway.try_ask(f"{step}/verify", question, shape=_YES_OR_NO, read=read_yes))
+    return await ask_yes_or_no(gateway, f"{step}/verify", question)
+
+
+async def ask_yes_or_no(gateway: Gateway, step: str, question: Message) -> bool:
+    """No answer counts as no."""
+    return bool(await gateway.try_ask(step, question, shape=_YES_OR_NO, read=read_yes))

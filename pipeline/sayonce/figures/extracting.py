@@ -6,7 +6,13 @@ from functools import partial
 
 from sayonce.domain.figure import Diagram, Kind, Row
 from sayonce.errors import CapError, SayonceError
-from sayonce.figures.grounds import FEWEST_ROWS, MOST_ROWS, passages_of, supported
+from sayonce.figures.grounds import (
+    FEWEST_ROWS,
+    MOST_ROWS,
+    keeps_house_terms,
+    passages_of,
+    supported,
+)
 from sayonce.figures.illustration import Slot
 from sayonce.llm.backend import Reply
 from sayonce.llm.desk import Desk
@@ -31,7 +37,7 @@ async def extract_diagram(desk: Desk, step: str, slot: Slot, part: Part) -> Diag
     except SayonceError as error:  # the server's trouble is no reason to go without
         log.warning("The section's own sentences stand in for a figure's words. %s", error)
         asked = None
-    return asked or _own_sentences(slot, part)
+    return asked or _own_sentences(slot, part, desk)
 
 
 async def _ask_for(desk: Desk, step: str, slot: Slot, part: Part) -> Diagram | None:
@@ -59,9 +65,11 @@ async def _ask_for(desk: Desk, step: str, slot: Slot, part: Part) -> Diagram | N
     return None
 
 
-def confined_to(diagram: Diagram, slot: Slot, part: Part, language: str) -> Diagram | None:
+def confined_to(diagram: Diagram, slot: Slot, part: Part, desk: Desk) -> Diagram | None:
     """Without the rows whose grounds the editor has since cut from the section."""
-    return supported(diagram, part, language) or _own_sentences(slot, part)
+    if diagram.title == slot.heading or not keeps_house_terms(diagram.title, desk.style):
+        diagram = diagram.but(title=part.heading or slot.heading)
+    return supported(diagram, part, desk) or _own_sentences(slot, part, desk)
 
 
 def _read_diagram(reply: Reply, blank: Diagram, part: Part, desk: Desk) -> Diagram:
@@ -72,7 +80,7 @@ def _read_diagram(reply: Reply, blank: Diagram, part: Part, desk: Desk) -> Diagr
         diagram = blank.but(rows=tuple(Row(label=label) for label in dict.fromkeys(labels)))
     else:
         diagram = _read_table(reply, blank)
-    if (true := supported(diagram, part, desk.brief.language)) is None:
+    if (true := supported(diagram, part, desk)) is None:
         raise UnusableReplyError("too little of it is in the section")
     return true
 
@@ -92,11 +100,12 @@ def _read_table(reply: Reply, blank: Diagram) -> Diagram:
     return blank.but(rows=tuple(rows), sides=tuple(sides))
 
 
-def _own_sentences(slot: Slot, part: Part) -> Diagram | None:
+def _own_sentences(slot: Slot, part: Part, desk: Desk) -> Diagram | None:
     """Key points with no model's help: the shortest sentences that open a paragraph."""
     openings = list({s.block.id: s for s in reversed(part.sentences)}.values())[::-1]
     sentences = openings if len(openings) >= FEWEST_ROWS else part.sentences
     texts = [sentence.text for sentence in sentences if not sentence.text.endswith(":")]
+    texts = [text for text in texts if keeps_house_terms(text, desk.style)]
     shortest = sorted(texts, key=len)[: MOST_ROWS["points"] - 1]
     rows = tuple(Row(label=text.rstrip(".")) for text in texts if text in shortest)
     if len(rows) < FEWEST_ROWS:

@@ -4,8 +4,10 @@ from itertools import chain
 
 from sayonce.domain.figure import Diagram, Kind, Row
 from sayonce.figures.amounts import NUMBER, amount_in
+from sayonce.llm.desk import Desk
+from sayonce.settings import HouseStyle
 from sayonce.text.document import Part
-from sayonce.text.words import count_words, plain, share_mentioned
+from sayonce.text.words import count_words, plain, share_mentioned, term_pattern
 
 FEWEST_ROWS = 2
 MOST_ROWS: dict[Kind, int] = {"steps": 6, "points": 4, "comparison": 4, "chart": 6}
@@ -13,15 +15,17 @@ _LONGEST_WORDS = 24
 _SUPPORTED = 0.6
 
 
-def supported(diagram: Diagram, part: Part, language: str) -> Diagram | None:
+def supported(diagram: Diagram, part: Part, desk: Desk) -> Diagram | None:
     """With only the rows that the section bears out. None if they make no figure."""
-    passages = passages_of(part)
+    passages, language = passages_of(part), desk.brief.language
     text = " ".join([part.heading, *passages])
     # What is said of one option must not end up under another.
     sides = [" ".join(p for p in passages if _has(p, side)) for side in diagram.sides]
 
     def holds(row: Row) -> bool:
         if max(map(count_words, (row.label, *row.cells))) > _LONGEST_WORDS:
+            return False
+        if not keeps_house_terms("; ".join([row.label, *row.cells]), desk.style):
             return False
         if diagram.kind == "chart":
             return _is_stated(row, part, language)
@@ -35,6 +39,14 @@ def supported(diagram: Diagram, part: Part, language: str) -> Diagram | None:
         if len({amount.unit for amount in amounts}) > 1 or not max(amounts).value:
             return None
     return diagram.but(rows=rows)
+
+
+def keeps_house_terms(text: str, style: HouseStyle) -> bool:
+    """The editor cannot correct words that have become pixels."""
+    for better in filter(str.strip, style.preferred.values()):
+        text = text.replace(better, "")  # it may contain the worse term
+    terms = filter(str.strip, [*style.banned, *style.preferred])
+    return not any(term_pattern(term).search(text) for term in terms)
 
 
 def passages_of(part: Part) -> list[str]:

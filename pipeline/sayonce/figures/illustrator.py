@@ -18,6 +18,7 @@ from sayonce.figures.drawing.cover import draw_card, draw_cover
 from sayonce.figures.drawing.diagrams import draw_diagram
 from sayonce.figures.drawing.look import Look
 from sayonce.figures.extracting import confined_to, extract_diagram
+from sayonce.figures.grounds import keeps_house_terms
 from sayonce.figures.illustration import Illustration, Slot
 from sayonce.imaging.encoding import DIFFUSED, DRAWN, as_png, as_webp
 from sayonce.imaging.reading import opened
@@ -62,7 +63,7 @@ class Illustrator:
         """Drawn again if it says something that its section no longer does."""
         if earlier.diagram is None:
             return earlier
-        diagram = confined_to(earlier.diagram, earlier.slot, part, self.desk.brief.language)
+        diagram = confined_to(earlier.diagram, earlier.slot, part, self.desk)
         if diagram == earlier.diagram:
             return earlier
         drawn = await asyncio.to_thread(self._drawn_diagram, earlier.slot, diagram)
@@ -83,7 +84,8 @@ class Illustrator:
             name=slot.name, file=slot.file, kind="picture", model=painting.model, seed=painting.seed
         )
         picture = _picture(slot.file, image, alt or tidied(painting.seen))
-        painted = Illustration(slot, made, picture, slot.figure.purpose, files=files)
+        caption = slot.figure.purpose * keeps_house_terms(slot.figure.purpose, self.desk.style)
+        painted = Illustration(slot, made, picture, caption, files=files)
         if not alt and not is_english(self.desk.brief.language):
             painted = _with_fault(painted, "Its alt text could not be translated from English.")
         if slot.name != COVER:

@@ -44,6 +44,17 @@ def store_edits(jobs: Jobs, job: Job, settings: Settings) -> "Folder | None":
     return open_folder(jobs, job, settings) if find_copy(job, settings.out) else None
 
 
+def store_all_edits(jobs: Jobs, settings: Settings) -> None:
+    """Those in `settings.out` that no command has seen yet."""
+    for post in settings.out.glob(f"*/{POST}"):
+        marker = Marker.read(post.parent)
+        if marker and Marker.is_older_than(post) and (job := jobs.find(marker.id)):
+            try:
+                open_folder(jobs, job, settings, settings.out)
+            except SayonceError as error:  # one article's trouble must not hold up the others
+                log.warning("%s", error)
+
+
 @dataclass(frozen=True)
 class Folder:
     jobs: Jobs
@@ -74,12 +85,13 @@ class Folder:
         source: Source,
         after: int = 0,
         images: Mapping[str, bytes] | None = None,
+        feedback: str = "",
     ) -> Revision:
         """Add a revision made from revision `after`, which must still be the latest."""
         with _syncing(self.jobs, self.job_id):
             earlier = self._sync(name)
             files = {**(earlier.files if earlier else {}), **(images or {}), name: text.encode()}
-            revision = self._add(name, files, source, after)
+            revision = self._add(name, files, source, after, feedback)
             self._sync(name)
         return revision
 
@@ -130,8 +142,12 @@ class Folder:
         log.info("Stored your changes to %s as revision %d.", self.path / name, revision.number)
         return revision
 
-    def _add(self, name: str, files: dict[str, bytes], source: Source, after: int) -> Revision:
-        return self.jobs.revisions(self.job_id).add(name, _in_use(name, files), source, after)
+    def _add(
+        self, name: str, files: dict[str, bytes], source: Source, after: int, feedback: str = ""
+    ) -> Revision:
+        return self.jobs.revisions(self.job_id).add(
+            name, _in_use(name, files), source, after, feedback
+        )
 
     def _write(self, revision: Revision, found: Mapping[str, bytes], seen: int) -> None:
         for path, content in revision.files.items():

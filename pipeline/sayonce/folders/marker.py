@@ -23,5 +23,9 @@ class Marker(Value):
         except (OSError, ValidationError):
             return None
 
+    @staticmethod
+    def is_older_than(file: Path) -> bool:
+        return file.with_name(_FILE).stat().st_mtime_ns <= file.stat().st_mtime_ns
+
     def write(self, folder: Path) -> None:
         write_whole(folder / _FILE, self.model_dump_json() + "\n")

@@ -1,8 +1,9 @@
 """Opens a gateway to the models that draft, plan and judge."""
 
 import logging
+import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
 from sayonce.domain.record import Usage
 from sayonce.llm.backend import Backend
@@ -38,6 +39,11 @@ async def open_gateway(
             gateway.judge = gateways[settings.models.judge]
         yield gateways[settings.models.draft]
     log.info("Used so far: %s.", Usage.of(journal.calls(), seconds=0).summary)
+
+
+def gateway_for_one_task(name: str, settings: Settings) -> AbstractAsyncContextManager[Gateway]:
+    """For work that is no article's. It is metered and capped as one would be."""
+    return open_gateway(Jobs.open(settings), f"{name}-{secrets.token_hex(8)}", settings, seed=0)
 
 
 def _metered(backend: Backend, budget: Budget, jobs: Jobs, settings: Settings) -> Backend:

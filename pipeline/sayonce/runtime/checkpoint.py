@@ -87,5 +87,5 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
 
 def checkpoint_files(files: Sequence[str]) -> list[str]:
     """Of a repository's files, the weights and what describes them."""
-    patterns = ("model*.safetensors", *_DESCRIPTIONS)
+    patterns = ("model*.safetensors", "model.safetensors.index.json", *_DESCRIPTIONS)
     return [file for file in files if any(fnmatch(file, pattern) for pattern in patterns)]

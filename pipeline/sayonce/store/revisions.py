@@ -24,10 +24,17 @@ class Revisions:
         with self._database.session() as session:
             return _read(session, session.get(RevisionRow, (self._job_id, name, number)))
 
-    def add(self, name: str, files: Mapping[str, bytes], source: Source, after: int) -> Revision:
+    def add(
+        self, name: str, files: Mapping[str, bytes], source: Source, after: int, feedback: str = ""
+    ) -> Revision:
         """`after` is the revision that this one was made from, or 0. It must be the latest."""
         revision = Revision(
-            name=name, number=after + 1, created=time.time(), source=source, files=dict(files)
+            name=name,
+            number=after + 1,
+            created=time.time(),
+            source=source,
+            files=dict(files),
+            feedback=feedback,
         )
         digests = {path: digest_of(content) for path, content in files.items()}
         with self._database.exclusive("revisions") as session:
@@ -42,10 +49,11 @@ class Revisions:
             session.add(RevisionRow(job_id=self._job_id, digests=digests, **fields))
         return revision
 
-    def review(self, name: str, number: int, verdict: Verdict) -> None:
-        """A verdict holds for this revision alone."""
+    def review(self, name: str, number: int, verdict: Verdict, comment: str = "") -> None:
+        """A verdict holds for this revision alone. Its comment may explain a person's own edit."""
         with self._database.session() as session:
-            session.get_one(RevisionRow, (self._job_id, name, number)).verdict = verdict
+            row = session.get_one(RevisionRow, (self._job_id, name, number))
+            row.verdict, row.feedback = verdict, row.feedback or comment
 
 
 def current_verdict(session: Session, job_id: str) -> str | None:

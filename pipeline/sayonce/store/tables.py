@@ -59,6 +59,7 @@ class RevisionRow(SQLModel, table=True):
     created: float
     source: str
     verdict: str | None
+    feedback: str = Field(sa_type=_AnyText)
     digests: dict[str, str] = Field(sa_type=JSON)
     """From each file's path to its content, so that revisions share an image."""
 
