@@ -44,14 +44,14 @@ async def _ask_for(desk: Desk, step: str, slot: Slot, part: Part) -> Diagram | N
     figure = slot.figure
     # In characters, since in some scripts each is a token.
     text = "\n\n".join(passages_of(part))[: desk.gateway.context_tokens // 2]
-    kinds: list[Kind] = (
-        ["points"] if figure.kind in ("picture", "points") else [figure.kind, "points"]
-    )
+    # A small model fills a table's cells with whatever words are near.
+    possible = ("steps",) if desk.gateway.small else ("steps", "comparison", "chart")
+    kinds: list[Kind] = [figure.kind, "points"] if figure.kind in possible else ["points"]
     for kind in kinds:
         blank = Diagram(kind=kind, title=(title := _title(slot, kind)), rows=())
         rows = MOST_ROWS[kind]
         is_list = kind in ("steps", "points")
-        table = Shape(desk.tokens(20 * rows), 0.3, opening="| Aspect |" * (kind == "comparison"))
+        table = Shape(desk.tokens(20 * rows), temperature=0.3)
         if diagram := await desk.gateway.try_ask(
             f"{step}/{kind}",
             desk.gateway.user(

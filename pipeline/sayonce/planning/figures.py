@@ -14,10 +14,7 @@ from sayonce.llm.replies import read_line
 from sayonce.llm.together import both, together
 
 _CHOICE = re.compile(r"(\d+)\D*?\b(picture|steps|comparison|chart)\b", re.IGNORECASE)
-_CUES: dict[Kind, re.Pattern[str]] = {
-    "comparison": re.compile(r"\b(vs|versus|compar\w+|difference|pros and cons)\b", re.I),
-    "steps": re.compile(r"\b(steps?|set(ting)? up|install\w*|assembl\w+|process)\b", re.I),
-}
+_PROCEDURE = re.compile(r"\b(steps?|set(ting)? up|install\w*|assembl\w+|process)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,15 +67,15 @@ class _Sketcher:
         return await gateway.try_ask("plan/figures", prefix, task, shape=shape, read=read) or {}
 
     def _spread(self, count: int, taken: dict[int, Kind]) -> dict[int, Kind]:
-        """One section from each of `count` equal stretches: by its heading, or the middle one."""
+        """One section from each of `count` equal stretches: a procedure, or the middle one."""
         kinds: dict[int, Kind] = {}
         for stretch in range(count):
             first, last = (len(self.headings) * edge // count for edge in (stretch, stretch + 1))
             numbers = range(first + 1, last + 1)
             if not any(number in taken for number in numbers):
-                cued = {n: kind for n in numbers if (kind := _cued(self.headings[n - 1]))}
-                number = min(cued, default=numbers[(len(numbers) - 1) // 2])
-                kinds[number] = cued.get(number, "picture")
+                steps = [n for n in numbers if _PROCEDURE.search(self.headings[n - 1])]
+                number = min(steps, default=numbers[(len(numbers) - 1) // 2])
+                kinds[number] = "steps" if steps else "picture"
         return kinds
 
     async def _figure(self, number: int, kind: Kind) -> Figure:
@@ -102,7 +99,3 @@ class _Sketcher:
             read=read_line,
         )
         return line or ""
-
-
-def _cued(heading: str) -> Kind | None:
-    return next((kind for kind, cue in _CUES.items() if cue.search(heading)), None)
