@@ -32,6 +32,7 @@ PROMPT_TOKENS = 512
 
 def full_size(device):
     torch.manual_seed(0)
+    torch.set_default_dtype(torch.bfloat16)  # in 32 bits, building it would take twice the memory
     with torch.device(device):
         transformer = Flux2Transformer2DModel(
             num_layers=5,
@@ -39,8 +40,9 @@ def full_size(device):
             num_attention_heads=24,
             joint_attention_dim=7680,
             guidance_embeds=False,
-        ).to(torch.bfloat16)
-        vae = AutoencoderKLFlux2().to(torch.bfloat16)
+        )
+        vae = AutoencoderKLFlux2()
+    torch.set_default_dtype(torch.float32)
     scheduler = FlowMatchEulerDiscreteScheduler(shift=3.0, use_dynamic_shifting=True)
     return Flux2KleinPipeline(scheduler, vae.eval(), None, None, transformer.eval(), True)
 
@@ -63,6 +65,8 @@ def way_to_paint(pipeline, device, mode, size):
         generator = torch.Generator(device)
         return lambda seed: pipeline(generator=generator.manual_seed(seed), **options).images[0]
     settings = load_settings(image_model="random", image_float8="float8" in mode)
+    pipeline.to("cpu")  # as when it has just been loaded
+    release_memory(device)
     painter = Painter(pipeline, device, Setup.for_painting(settings))
     assert painter.placement == "whole", "The GPU has too little free memory for this benchmark."
     if "warm" in mode:

@@ -151,6 +151,23 @@ def test_figures_are_made_again_around_a_persons_edits(write, sayonce):
     assert "the choices are cover, 1, 2" in sayonce("figures", outcome.json["id"], "7").error
 
 
+def test_a_persons_own_images_stay_and_a_new_figure_takes_the_next_number(write, sayonce):
+    outcome = write("--words", 900)
+    folder, (alt, file) = outcome.folder, FIGURE.findall(outcome.markdown)[0]
+    Image.new("RGB", (9, 9)).save(folder / "cover.png")
+    linked = outcome.markdown.replace(f"![{alt}]({file})", f"[![Mine](./{file})](/big)\nCredit")
+    (folder / "index.md").write_bytes(linked.replace("\n", "\r\n").encode())
+    plan = json.loads((folder / "plan.json").read_bytes())
+    plan["sections"][1]["figure"] = {"kind": "points"}
+    (folder / "plan.json").write_text(json.dumps(plan))
+
+    made = sayonce("figures", outcome.json["id"], "--json").json
+    assert [(figure["name"], figure["section"]) for figure in made] == [("1", 1), ("2", 2)]
+    assert Image.open(folder / "cover.png").size == (9, 9)
+    assert outcome.markdown.count(file) == 1 and f"{file})](/big)\nCredit" in outcome.markdown
+    assert not re.search(rb"(?<!\r)\n", (folder / "index.md").read_bytes())
+
+
 def test_a_plan_with_no_art_direction_gets_figures(write, sayonce):
     planned = write("--words", 900, "--plan-only")
     plan = json.loads((file := planned.folder / "plan.json").read_bytes())

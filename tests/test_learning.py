@@ -9,9 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from sayonce.domain.brief import Brief
+from sayonce.learning.habits import habits
+from sayonce.learning.hindsight import _hindsight
+from sayonce.learning.lessons import _general_feedback
 from sayonce.llm.backend import Message, Request
 from sayonce.llm.connect import connect
 from sayonce.settings import load_settings
+from sayonce.store.changes import Version
 from sayonce.templating import Templates
 from sayonce.text.lessons import house_style
 from scripted import refusal
@@ -82,10 +87,57 @@ def test_a_change_that_spares_an_instance_is_no_rule(habitual, sayonce, server):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_lessons_file_is_read_as_people_type_it(encoding):
     typed = "Mine\r\n* write “café”, not “cafe”\r\n2. Never write “synergy”.\r\n- Be\r\n  brief."
+    typed += " <!-- a note -->\r\n<!--\r\n- Shout.\r\n-->"
     LESSONS.write_bytes(typed.encode(encoding))
     style = house_style(load_settings())
     assert (style.preferred, style.banned) == ({"cafe": "café"}, ("synergy",))
     assert style.lessons == ("Be brief.",)
+
+
+def learned_from(*texts, by_person=True, feedback=""):
+    versions = [Version(text, n, by_person, feedback) for n, text in enumerate(texts, 1)]
+    return _hindsight(Brief(topic="Bees"), versions)
+
+
+@pytest.mark.parametrize(
+    ("draft", "accepted", "lessons"),
+    [
+        ("On warm days, bees fly far from home.", "Bees fly far from home.", []),
+        ("It need air. He need it.", "It needs air. He needs it.", []),
+        ("Use Github. Ask Github.", "Use GitHub. Ask GitHub.", ['Write "GitHub", not "github".']),
+        ("Gnu is up. Try Gnu.", "Yak is up. Try Yak.", ['Write "Yak", not "gnu".']),
+        ("Utilize it. We utilize it.", "Use it. We use it.", ['Write "use", not "utilize".']),
+        (
+            "Feed them. This is crucial for winter stores. This is crucial to their health.",
+            "Feed them.",
+            ['Never write "this is crucial".'],
+        ),
+        ("Go.\n\nThe first step is a long walk. The first step takes a day or two.", "Go.", []),
+    ],
+)
+def test_only_a_habit_becomes_a_rule(draft, accepted, lessons):
+    assert habits([learned_from(draft, accepted)], since=0) == lessons
+
+
+def test_a_small_model_takes_only_instructions_that_are_rules_or_recur():
+    def said(feedback, by_person=False):
+        return learned_from("Old.", "New.", by_person=by_person, feedback=feedback)
+
+    remarks = [said("Looks good", True), said("Looks good", True), said("Rewrite the intro")]
+    rules = [said("never open with a question"), said("Give an example"), said("give an example.")]
+    assert _general_feedback(remarks + rules, 0) == [
+        "Never open with a question",
+        "Give an example.",
+    ]
+
+
+def test_cuts_keep_to_their_section_and_a_move_is_no_change():
+    draft = "Intro.\n\n## A\n\nOne.\n\nTwo.\n\nThree.\n\n## B\n\nFour.\n\nFive.\n"
+    accepted = "Intro.\n\n## Another\n\nTwo.\n\n## B\n\nFive.\n\nFour.\n"
+    assert [(t.heading, t.draft, t.accepted) for t in learned_from(draft, accepted).triples] == [
+        ("Another", "One.\n\nTwo.", "Two."),
+        ("Another", "Two.\n\nThree.", "Two."),
+    ]
 
 
 def test_a_passage_changed_twice_is_exported_as_one_chain(write, sayonce, server):
@@ -108,14 +160,12 @@ def test_a_passage_changed_twice_is_exported_as_one_chain(write, sayonce, server
     assert chat[-1]["content"] == "A walrus tunes the violin near the harbour."
 
 
-def test_a_change_that_was_taken_back_is_not_held_up_as_accepted(write, sayonce):
+def test_a_change_that_was_taken_back_teaches_nothing(write, sayonce):
     outcome = write()
     original = outcome.markdown
     sayonce("revise", outcome.json["id"], "Say it otherwise", "--section", 0)
     (outcome.folder / "index.md").write_text(original, "utf-8")
-    (chat,) = (json.loads(line)["messages"] for line in sayonce("learn", "export").out.splitlines())
-    assert chat[-1]["content"] in original
-    assert "Say it otherwise" not in str(chat)
+    assert "No article's text has been changed" in sayonce("learn", "export").error
 
 
 def test_training_lowers_held_out_loss_and_leaves_a_model_that_answers(write, sayonce, monkeypatch):

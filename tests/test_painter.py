@@ -28,7 +28,7 @@ def load(tiny_model, monkeypatch):
 
     monkeypatch.setattr(painter, "best_device", lambda: "cpu")
     return lambda **settings: painter.Painter.load(
-        Setup.for_painting(load_settings(image_model=str(tiny_model), **settings))
+        Setup.for_painting(load_settings(**{"image_model": str(tiny_model)} | settings))
     )
 
 
@@ -127,22 +127,30 @@ def test_a_machine_that_cannot_compile_still_paints(load, torch, caplog):
     assert "cannot be compiled" in caplog.text
 
 
+def test_weights_that_come_only_in_half_precision_load(load, tmp_path):
+    load().pipeline.save_pretrained(tmp_path, variant="fp16")
+    assert paint(load(image_model=str(tmp_path)))[0].std() > 0
+
+
 def test_only_one_copy_of_a_pipelines_weights_is_downloaded():
     wanted = [
         "model_index.json",
         "tokenizer/merges.txt",
         "unet/config.json",
-        "unet/diffusion_pytorch_model.safetensors",
+        "tokenizer/tokenizer_config.json",
+        "unet/diffusion_pytorch_model.fp16.safetensors",
+        "vae/config.json",
         "vae/diffusion_pytorch_model.bin",
     ]
     others = [
         "single-file.safetensors",
         "samples/cat.png",
         "unet/diffusion_pytorch_model.bin",
-        "unet/diffusion_pytorch_model.fp16.safetensors",
+        "unet/diffusion_pytorch_model.safetensors",
+        "text_encoders/t5xxl_fp16.safetensors",
         "unet/model.onnx",
     ]
-    assert sorted(pipeline_files(sorted(wanted + others))) == wanted
+    assert sorted(pipeline_files(sorted(wanted + others))) == sorted(wanted)
 
 
 def test_a_download_says_its_size_first_and_needs_room(tmp_path, monkeypatch, caplog):

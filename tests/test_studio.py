@@ -113,6 +113,9 @@ class TestInOneStudio:
         assert [bool(FIGURE.match(line)) for line in changed] == [True, True]
         faults = [figure["fault"] for figure in sayonce("show", job, "--json").json["figures"]]
         assert list(map(bool, faults)) == [True, False]
+        assert '"prompt": "A hive"' in (outcome.folder / "plan.json").read_text()
+        monkeypatch.delenv("SAYONCE_IMAGE_MODEL")
+        assert "needs a diffusion model" in sayonce("figures", job).error
 
     def test_alt_describes_real_photographs_however_they_are_saved(self, sayonce):
         coffee, cat, rocket = (
@@ -206,6 +209,9 @@ def test_a_picture_is_seen_as_a_viewer_shows_it(tmp_path):
     [
         ("In this image we can see a cat. In", "A cat."),
         ("The image depicts a cup on a table. The", "A cup on a table."),
+        ("In the center of the image there is a cat.", "A cat."),
+        ("In the front yard there is a bike.", "In the front yard there is a bike."),
+        ("This is a black and white image. In this image we can see a man.", "A man."),
         ("This is a photo of a pier", "A pier."),
         ("Black and white photograph of a man.", "Black and white view of a man."),
         (

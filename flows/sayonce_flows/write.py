@@ -18,6 +18,7 @@ from sayonce.publishing.release import Wish
 from sayonce.publishing.targets import choose_targets
 from sayonce.run import run_job
 from sayonce.service.names import FLOW, article_id
+from sayonce.service.pictures import remote_studio
 from sayonce.service.settings import ServiceSettings, service_settings
 from sayonce.settings import Settings, load_settings
 from sayonce.store.jobs import Jobs
@@ -26,7 +27,6 @@ from sayonce.workspace import as_begun, create_job
 from sayonce_flows.exhibits import Exhibits
 from sayonce_flows.firings import is_superseded
 from sayonce_flows.gates import Gates, RejectedError
-from sayonce_flows.pictures.remote import remote_studio
 from sayonce_flows.publish import publish_unattended
 from sayonce_flows.recovery import lock_name
 from sayonce_flows.steps import TaskSteps, engine_messages
@@ -107,7 +107,7 @@ async def _attempt(
             if jobs.revisions(job_id).latest(PLAN) is None:
                 await run_job(jobs, job_id, settings, step, plan_only=True)
             await gates.approved("plan")
-        studio = remote_studio(exhibits.client, settings)
+        studio = remote_studio(settings)
         record = await run_job(jobs, job_id, settings, step, studio=studio)
         article = await (gates.approved if service.approve_article else gates.show)("article")
         await exhibits.hand_over(article, record)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -85,8 +86,11 @@ def set_into(post: Document, illustrations: Sequence[Illustration]) -> Illustrat
             markdown = figure_markdown(each.picture, each.caption)
             part = section_of(each.slot, post)
             post = placed(post, part, each.picture.file, markdown, sums_up=bool(each.diagram))
+    text = post.source
+    if cover:
+        text = with_pictures(text, cover=cover.picture, card=cover.card)
     return Illustrated(
-        with_pictures(post.source, cover=cover.picture, card=cover.card) if cover else post.source,
+        re.sub(r"\r?\n", "\r\n", text) if "\r\n" in text else text,
         {path: content for each in illustrations for path, content in each.files.items()},
         tuple(each.made for each in illustrations),
     )
@@ -95,9 +99,8 @@ def set_into(post: Document, illustrations: Sequence[Illustration]) -> Illustrat
 def report_faults(figures: Sequence[MadeFigure], job_id: str) -> None:
     for figure in figures:
         if figure.fault:
-            outcome = (
-                "It is left out." if not figure.file else "" if figure.model else "It is drawn."
-            )
+            stand_in = "" if figure.model else "It is drawn."
+            outcome = stand_in if figure.file else "It is left out."
             redo = f"`sayonce figures {job_id} {figure.name}` tries again."
             log.warning(
                 "%s: %s", figure.label, " ".join(filter(None, [figure.fault, outcome, redo]))

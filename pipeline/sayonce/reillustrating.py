@@ -1,19 +1,22 @@
 """Makes a written article's figures again, and keeps whatever else a person has changed."""
 
+import secrets
 from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
 from sayonce.domain.article import Article
 from sayonce.domain.figure import COVER, MadeFigure
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan
-from sayonce.domain.revision import PLAN, POST
+from sayonce.domain.revision import PLAN, POST, Revision
 from sayonce.errors import SayonceError, unknown_name
 from sayonce.figures.illustration import Slot, slots_of
 from sayonce.figures.illustrator import CARD
-from sayonce.figures.studio.client import painting_studio
+from sayonce.figures.studio.client import Studio, painting_studio
 from sayonce.folders import Folder, open_folder
 from sayonce.illustrating import making_figures, set_into
+from sayonce.imaging.web import for_the_web
 from sayonce.llm.desk import Desk
 from sayonce.planning.figures import with_figures
 from sayonce.rendering.post import read_post
@@ -24,7 +27,12 @@ from sayonce.workspace import accounted, open_desk
 
 
 async def redo_figures(
-    jobs: Jobs, job: Job, settings: Settings, names: Sequence[str], prompt: str | None
+    jobs: Jobs,
+    job: Job,
+    settings: Settings,
+    names: Sequence[str],
+    prompt: str | None,
+    elsewhere: AbstractAsyncContextManager[Studio] | None = None,
 ) -> list[MadeFigure]:
     """Those named, or else all. One that fails leaves the figure that was there."""
     if prompt and len(names) != 1:
@@ -37,16 +45,25 @@ async def redo_figures(
         article = read_post(before.text, folder.bundle.post)
         post = Document.parse(before.text, job.brief.language, section_level=2)
         earlier = {figure.name: figure for figure in job.record.figures}
+        opening = elsewhere or painting_studio(settings)
         with accounted(jobs, job, settings, folder, "figures"):
-            async with painting_studio(settings) as studio, open_desk(jobs, job, settings) as desk:
-                if prompt and not studio:
-                    raise SayonceError("--prompt needs a diffusion model. Set image_model.")
+            async with opening as studio, open_desk(jobs, job, settings) as desk:
                 plan = await _plan_with_figures(desk, folder)
-                slots = _chosen(slots_of(plan, desk.brief.topic), names, article, earlier)
+                slots = slots_of(plan, desk.brief.topic, job.record.figures)
+                if names:
+                    slots = _named(slots, names)
+                else:
+                    slots = [slot for slot in slots if _is_ours(slot, article, before, earlier)]
+                diffused = [s for s in slots if s.name in earlier and earlier[s.name].model]
+                if not studio and (prompt or (diffused and not settings.image_model)):
+                    raise SayonceError(
+                        "That needs a diffusion model. Name one in image_model, "
+                        'or set it to "none" to have diffused pictures drawn instead.'
+                    )
                 if prompt:
                     scene = slots[0].figure.but(kind="picture", prompt=prompt)
                     slots = [replace(slots[0], figure=scene)]
-                journal, seed = jobs.journal(job.id), f"{job.seed}/{before.number}"
+                journal, seed = jobs.journal(job.id), secrets.token_hex(8)
                 async with making_figures(desk, plan, slots, studio, journal, seed) as figures:
                     figures.body.set_result(post)
                     figures.title.set_result(article.title)
@@ -57,31 +74,48 @@ async def redo_figures(
                 folder.save(POST, after.markdown, "revise", before.number, after.images)
                 now = earlier | {figure.name: figure for figure in after.figures}
                 jobs.save(job.but(record=job.record.but(figures=tuple(now.values()))))
+                if prompt:
+                    _save_plan(folder, _with_slot(plan, slots[0]))
     return [each.made if each in good else each.made.but(file="") for each in made]
 
 
 async def _plan_with_figures(desk: Desk, folder: Folder) -> Plan:
-    stored, plan = folder.latest(PLAN), folder.plan()
-    assert stored and plan
+    plan = folder.plan()
+    assert plan
     if plan.art is None:
-        plan = await with_figures(desk, plan)
-        folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "revise", after=stored.number)
+        _save_plan(folder, plan := await with_figures(desk, plan))
     return plan
 
 
-def _chosen(
-    slots: Sequence[Slot], names: Sequence[str], article: Article, earlier: dict[str, MadeFigure]
-) -> list[Slot]:
-    """With no names: all but those that a person has taken out, or replaced by their own."""
+def _save_plan(folder: Folder, plan: Plan) -> None:
+    stored = folder.latest(PLAN)
+    assert stored
+    folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "revise", after=stored.number)
+
+
+def _with_slot(plan: Plan, slot: Slot) -> Plan:
+    if slot.name == COVER and plan.art:
+        return plan.but(art=plan.art.but(cover=slot.figure.prompt))
+    sections = list(plan.sections)
+    sections[slot.section - 1] = sections[slot.section - 1].but(figure=slot.figure)
+    return plan.but(sections=tuple(sections))
+
+
+def _named(slots: Sequence[Slot], names: Sequence[str]) -> list[Slot]:
     by_name = {slot.name: slot for slot in slots}
     if unknown := [name for name in names if name not in by_name]:
         raise SayonceError(f"There is an {unknown_name('figure', unknown[0], by_name)}.")
-    if names:
-        return [by_name[name] for name in dict.fromkeys(names)]
+    return [by_name[name] for name in dict.fromkeys(names)]
 
-    def is_ours(slot: Slot) -> bool:
-        if slot.name == COVER:
-            return article.cover is not None and article.cover.file in (CARD, slot.file)
-        return slot.file in article.body or not (slot.name in earlier and earlier[slot.name].file)
 
-    return list(filter(is_ours, slots))
+def _is_ours(
+    slot: Slot, article: Article, revision: Revision, earlier: dict[str, MadeFigure]
+) -> bool:
+    """Not if a person has taken it out, or put their own in its place."""
+    file = slot.file
+    if slot.name == COVER:
+        file = CARD if article.cover and article.cover.file == CARD else file
+    elif file not in revision.images:
+        return not (slot.name in earlier and earlier[slot.name].file)
+    shown = for_the_web({path: image for path, image in revision.images.items() if path == file})
+    return any(picture.origin for picture in shown.values())

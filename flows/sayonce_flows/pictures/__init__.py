@@ -1,1 +1,1 @@
-"""Pictures from another machine: the flow, the worker that runs it, and the way to order one."""
+"""Pictures from another machine: the flow, and the worker that runs it."""

@@ -1,7 +1,6 @@
 """The paint-picture flow. Its process is light: the model stays loaded in the machine's studio."""
 
 from typing import Any
-from uuid import UUID
 
 from prefect import flow
 from prefect.client.orchestration import get_client
@@ -13,18 +12,12 @@ from prefect.states import Completed, Failed
 from sayonce.domain.figure import Order
 from sayonce.errors import SayonceError
 from sayonce.figures.studio.client import painting_studio
+from sayonce.service.names import PICTURE_FLOW, artifact_key
 from sayonce.settings import load_settings
 from sayonce_flows.steps import engine_messages
 
-FLOW = "paint-picture"
-POOL = "sayonce-pictures"
 
-
-def painting_key(run_id: UUID | str) -> str:
-    return f"painting-{run_id}"
-
-
-@flow(name=FLOW, persist_result=False)
+@flow(name=PICTURE_FLOW, persist_result=False)
 async def paint_picture(order: Order) -> State[Any]:
     """Diffuse and describe one picture. Articles' runs start this; nobody needs to."""
     try:
@@ -37,7 +30,7 @@ async def paint_picture(order: Order) -> State[Any]:
         return Failed(message=str(error))
     # As an artifact, so that the two machines need share nothing but the Prefect server.
     artifact = ArtifactCreate(
-        key=painting_key(flow_run.id),
+        key=artifact_key("painting", flow_run.id),
         type="result",
         data=painting.model_dump(mode="json"),
         flow_run_id=flow_run.id,

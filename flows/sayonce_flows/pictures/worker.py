@@ -10,11 +10,12 @@ from prefect.client.orchestration import get_client
 from sayonce.cli.output import say
 from sayonce.errors import SayonceError, one_line
 from sayonce.figures.studio.client import painting_studio
+from sayonce.service.names import PICTURE_POOL
 from sayonce.settings import Settings
 from sayonce_flows.local.deployment import deploy
 from sayonce_flows.local.service import cancel_on_signals
 from sayonce_flows.local.worker import WarmWorker, await_warmth, warm_up
-from sayonce_flows.pictures.flow import POOL, paint_picture
+from sayonce_flows.pictures.flow import paint_picture
 
 _RUNS = 4  # they queue for the GPU, and their starts and ends overlap its work
 
@@ -26,7 +27,7 @@ async def work(settings: Settings) -> None:
             if studio is None:
                 raise SayonceError("This machine cannot paint. Name a model in image_model.")
             try:
-                await deploy(client, paint_picture, POOL)
+                await deploy(client, paint_picture, PICTURE_POOL)
             except httpx.HTTPError as error:
                 raise SayonceError(
                     f"Cannot use the Prefect server. {one_line(error)} "
@@ -34,5 +35,7 @@ async def work(settings: Settings) -> None:
                 ) from None
             warm_up()
             await asyncio.to_thread(await_warmth)
-            worker = WarmWorker(POOL, _RUNS, name=f"sayonce paint on {socket.gethostname()}")
+            worker = WarmWorker(
+                PICTURE_POOL, _RUNS, name=f"sayonce paint on {socket.gethostname()}"
+            )
             await worker.start(printer=lambda _: say("Waiting for orders. Ctrl-C stops."))

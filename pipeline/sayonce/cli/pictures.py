@@ -24,12 +24,13 @@ def figures(
     import asyncio
 
     from sayonce.reillustrating import redo_figures
+    from sayonce.service.pictures import remote_studio
     from sayonce.workspace import reopen_job
 
     jobs, job, settings = reopen_job(job_id)
     # As a person may name it: Cover, figure-2, images/figure-2.webp.
     wanted = [Path(name).stem.casefold().removeprefix("figure-") for name in names or ()]
-    made = asyncio.run(redo_figures(jobs, job, settings, wanted, prompt))
+    made = asyncio.run(redo_figures(jobs, job, settings, wanted, prompt, remote_studio(settings)))
     for figure in made:
         if figure.file:
             how = f"{figure.model}, seed {figure.seed}" if figure.model else "drawn"

@@ -70,6 +70,7 @@ class MadeFigure(Value):
 
     name: str
     """COVER, or its number."""
+    section: int
     file: str = ""
     """Empty if there is nothing to show."""
     kind: Kind | Literal["cover"]

@@ -15,8 +15,8 @@ _PICTURE = r"(?:image|picture|photo|photograph)"
 _LEAD_IN = re.compile(
     rf"""(?:
         alt(?:\ text)?:
-        | (?:in|on)\ (?:this|the)\ (?:[\w-]+\ ){{0,4}}?
-          (?:{_PICTURE}|foreground|front|cent[er]+|middle),?
+        | (?:in|on)\ (?:this|the)\ (?:[\w-]+\ ){{0,4}}?{_PICTURE},?
+        | in\ the\ (?:foreground|front|cent[er]+|middle)(?:,|(?=\ (?:there|we|i)\b))
         | (?:we|i|you)\ can\ see | there\ (?:is|are) | (?:this|it|here)\ is
         | (?:this|the)\ {_PICTURE}\ (?:shows|depicts|features|displays|contains|consists\ of|is)
         | (?:an?\ |the\ )?{_PICTURE}\ (?:of|showing)
@@ -25,17 +25,22 @@ _LEAD_IN = re.compile(
 )
 # "A black and white photo of a pier" keeps its kind, and loses only the phrase.
 _PICTURE_OF = re.compile(rf"\b{_PICTURE} of\b", re.IGNORECASE)
+_MEDIUM_ONLY = re.compile(rf"(?:[\w-]+ ){{0,4}}{_PICTURE}\.?", re.IGNORECASE)
 _CLAUSE = re.compile(r"[,;，、]|\s(?=(?:and|with|while|which|that)\s)")
 _FAITHFUL = 0.6
 
 
 def tidied(seen: str, language: str = "en") -> str:
-    """Its first sentence, without the words that only say that it is a picture."""
-    text = " ".join(seen.split())
-    while lead_in := _LEAD_IN.match(text):
-        text = text[lead_in.end() :]
-    first = next(iter(split_sentences(text, language)), "")
+    """Its first sentence with a subject, less the words that only say that it is a picture."""
+    sentences = [_without_lead_in(s) for s in split_sentences(" ".join(seen.split()), language)]
+    first = min(sentences, key=lambda sentence: bool(_MEDIUM_ONLY.fullmatch(sentence)), default="")
     return _ended(capitalised(_PICTURE_OF.sub("view of", first)))
+
+
+def _without_lead_in(sentence: str) -> str:
+    while lead_in := _LEAD_IN.match(sentence):
+        sentence = sentence[lead_in.end() :]
+    return sentence
 
 
 async def shape_alt(

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from sayonce.domain.figure import Order, Painting
 from sayonce.domain.record import Call
+from sayonce.errors import SayonceError
+from sayonce.figures.alt_text import tidied
 from sayonce.figures.studio.client import Studio
 from sayonce.store.journal import CallKey, Journal
 
@@ -25,6 +27,8 @@ class Commissions:
             return Painting.model_validate_json(journalled.text)
         started = time.time()
         painting = await self.studio.paint(order)
+        if not tidied(painting.seen):  # a picture that nobody has looked at is not published
+            raise SayonceError(f"It got no alt text. {painting.fault}")
         seconds = time.time() - started
         call = Call(
             step=step, started=started, seconds=seconds, input_tokens=0, output_tokens=0, cost=0

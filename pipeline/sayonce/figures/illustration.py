@@ -1,6 +1,8 @@
 """The figures that an article is to have, and each one as it has been made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from sayonce.domain.article import Picture
 from sayonce.domain.figure import COVER, Diagram, Figure, MadeFigure
@@ -33,11 +35,13 @@ class Illustration:
     files: dict[str, bytes] = field(default_factory=dict)
 
 
-def slots_of(plan: Plan, topic: str) -> list[Slot]:
-    """The cover, then the figures in their order."""
+def slots_of(plan: Plan, topic: str, made: Sequence[MadeFigure] = ()) -> list[Slot]:
+    """The cover, then the figures in their order. One that was `made` before keeps its number."""
+    names = {figure.section: figure.name for figure in made}
+    unused = (name for name in map(str, count(1)) if name not in names.values())
     slots = [Slot(COVER, 0, topic, Figure(prompt=plan.art.cover if plan.art else topic))]
     for number, section in enumerate(plan.sections, 1):
         if section.figure:
-            name = str(len(slots))
+            name = names.get(number) or next(unused)
             slots.append(Slot(name, number, section.heading, section.figure, section.scope))
     return slots

@@ -74,17 +74,23 @@ class Illustrator:
     ) -> Illustration:
         scene = slot.figure.prompt or slot.figure.purpose or slot.heading
         painting = await commissions.paint(_step(slot), scene, self.style, self._seed_of(slot))
-        if not tidied(painting.seen):  # a picture that nobody has looked at is not published
-            raise SayonceError(f"It got no alt text. {painting.fault}")
-        files = {slot.file: painting.webp}
-        alt, _ = await both(self._alt(slot, painting.seen), asyncio.to_thread(sized_copies, files))
+        alt, files = await both(
+            self._alt(slot, painting.seen),
+            asyncio.to_thread(_ready_for_the_page, slot.file, painting.webp),
+        )
         with opened(painting.webp) as opened_image:
             image = opened_image.convert("RGB")
         made = MadeFigure(
-            name=slot.name, file=slot.file, kind="picture", model=painting.model, seed=painting.seed
+            name=slot.name,
+            section=slot.section,
+            file=slot.file,
+            kind="picture",
+            model=painting.model,
+            seed=painting.seed,
         )
         picture = _picture(slot.file, image, alt or tidied(painting.seen))
-        caption = slot.figure.purpose * keeps_house_terms(slot.figure.purpose, self.desk.style)
+        purpose = slot.figure.purpose
+        caption = purpose if keeps_house_terms(purpose, self.desk.style) else ""
         painted = Illustration(slot, made, picture, caption, files=files)
         if not alt and not is_english(self.desk.brief.language):
             painted = _with_fault(painted, "Its alt text could not be translated from English.")
@@ -103,19 +109,21 @@ class Illustrator:
 
     def _drawn_cover(self, slot: Slot, title: str) -> Illustration:
         image, alt = draw_cover(title, self._look, self._seed_of(slot))
-        sized_copies(files := {CARD: as_png(image, DRAWN)})
-        made = MadeFigure(name=slot.name, file=CARD, kind="cover")
+        files = _ready_for_the_page(CARD, as_png(image, DRAWN))
+        made = MadeFigure(name=slot.name, section=slot.section, file=CARD, kind="cover")
         return Illustration(slot, made, _picture(CARD, image, alt), files=files)
 
     def _drawn_diagram(self, slot: Slot, diagram: Diagram | None) -> Illustration:
-        made = MadeFigure(name=slot.name, kind=diagram.kind if diagram else slot.figure.kind)
+        made = MadeFigure(
+            name=slot.name, section=slot.section, kind=diagram.kind if diagram else slot.figure.kind
+        )
         try:
             if diagram is None:
                 raise SayonceError("Its section has too little to draw from.")
             image, alt = draw_diagram(diagram, self._look, self._seed_of(slot))
         except Exception as error:
             return Illustration(slot, made.but(fault=one_line(error)))
-        sized_copies(files := {slot.file: as_webp(image, DRAWN)})
+        files = _ready_for_the_page(slot.file, as_webp(image, DRAWN))
         picture = _picture(slot.file, image, alt)
         return Illustration(slot, made.but(file=slot.file), picture, diagram=diagram, files=files)
 
@@ -126,6 +134,12 @@ class Illustrator:
     def _look(self) -> Look:
         brief = self.desk.brief
         return Look.of(brief.topic, brief.language, self.desk.style.colours)
+
+
+def _ready_for_the_page(file: str, content: bytes) -> dict[str, bytes]:
+    """Its smaller copies are cached now, beside the writing, and not at the end."""
+    sized_copies({file: content})
+    return {file: content}
 
 
 def _step(slot: Slot) -> str:

@@ -16,17 +16,18 @@ def figure_markdown(picture: Picture, caption: str) -> str:
     return f"![{_as_text(picture.alt)}]({picture.file}{title})"
 
 
-def shown_in(document: Document, file: str) -> Block | None:
-    figures = (block for block in document.blocks if block.kind == "figure")
-    return next((block for block in figures if f"]({file}" in block.text), None)
-
-
 def placed(document: Document, part: Part, file: str, markdown: str, sums_up: bool) -> Document:
-    """In place of the file's earlier figure. A new one goes early in its section, or sums it up."""
+    """In place of the file's earlier image. A new one goes early in its section, or sums it up."""
     blocks = list(document.blocks)
-    if earlier := shown_in(document, file):
-        blocks[document.index_of(earlier)] = replace(earlier, text=markdown)
-        return document.with_blocks(blocks)
+    image = re.compile(
+        rf'!\[(?:\\.|[^\]\\])*\]\((?:\./)?{re.escape(file)}(?: +"(?:\\.|[^"\\])*")?\)'
+    )
+    for at, block in enumerate(blocks):
+        if block.kind != "code" and image.search(block.text):
+            blocks[at] = replace(block, text=image.sub(lambda _: markdown, block.text))
+            return document.with_blocks(blocks)
+    if file in document.source:  # in a form of a person's own, whose alt text is theirs too
+        return document
     # Never between a list and the paragraph that leads into it.
     seams = (a for a, b in pairwise(part.blocks) if a.kind == b.kind == "paragraph")
     above = part.blocks[-1] if sums_up else next(seams, part.blocks[-1])

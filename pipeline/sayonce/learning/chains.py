@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NotRequired, TypedDict
 
-from sayonce.learning.hindsight import Hindsight, Triple
+from sayonce.learning.hindsight import Hindsight
 from sayonce.templating import Templates
 
 
@@ -25,7 +25,7 @@ def chats_of(article: Hindsight, templates: Templates) -> Iterator[Chat]:
         )
         return {"role": role, "content": text}
 
-    for chain in _chains(article.triples):
+    for chain in article.chains:
         chat = [prompt("system", "writer"), prompt("user", "request", heading=chain[0].heading)]
         for triple in chain:
             chat.append({"role": "assistant", "content": triple.draft, "weight": 0})
@@ -35,11 +35,3 @@ def chats_of(article: Hindsight, templates: Templates) -> Iterator[Chat]:
 
 def as_jsonl(chats: Sequence[Chat]) -> str:
     return "".join(json.dumps({"messages": chat}) + "\n" for chat in chats)
-
-
-def _chains(triples: Sequence[Triple]) -> list[list[Triple]]:
-    """A passage that was changed again makes one chain."""
-    by_last_text: dict[str, list[Triple]] = {}
-    for triple in triples:
-        by_last_text[triple.accepted] = [*by_last_text.pop(triple.draft, []), triple]
-    return list(by_last_text.values())

@@ -9,13 +9,14 @@ from typing import NamedTuple
 from sayonce.learning.hindsight import Hindsight, Triple
 from sayonce.text.lessons import ban, preference
 from sayonce.text.sentences import split_sentences
-from sayonce.text.words import plain, stems, term_pattern
+from sayonce.text.words import plain, share_mentioned, stems, term_pattern
 
 _TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|[^\w\s]")
 _WORDS = re.compile(r"[^\W\d]+(?:[-'’. ][^\W\d]+)*")  # a changed number is a fact, and no habit
 _LONGEST = 4
 _OPENING = 3
 _HABIT = 2
+_LEFT_OF_A_CUT = 0.5
 
 
 class _Change(NamedTuple):
@@ -28,11 +29,11 @@ def habits(articles: Sequence[Hindsight], since: float) -> list[str]:
     """Changes that were made more than once, that spared no instance, and that are still made."""
     counts: Counter[_Change] = Counter()
     recent: set[_Change] = set()
-    finals = [" ".join(s.text for s in article.final.sentences) for article in articles]
-    for article, final in zip(articles, finals, strict=True):
+    for article in articles:
+        final = " ".join(sentence.text for sentence in article.final.sentences)
         for triple in (triple for triple in article.triples if triple.by_person):
-            changes = [c for c in _changes(triple, article.brief.language) if _is_gone(c, final)]
-            counts.update(changes)
+            found = _changes(triple, article.brief.language, final)
+            counts.update(changes := [change for change in found if _is_gone(change, final)])
             recent.update(changes if triple.created > since else ())
     lessons: dict[str, str] = {}
     # A term that gave way to several others is banned, since no one of them is the house's word.
@@ -44,33 +45,52 @@ def habits(articles: Sequence[Hindsight], since: float) -> list[str]:
     return list(lessons.values())
 
 
-def _changes(triple: Triple, language: str) -> Iterator[_Change]:
+def _changes(triple: Triple, language: str, final: str) -> Iterator[_Change]:
     draft, accepted = plain(triple.draft), plain(triple.accepted)
-    before, after = _TOKEN.findall(draft), _TOKEN.findall(accepted)
-    folded = ([token.casefold() for token in side] for side in (before, after))
-    matcher = SequenceMatcher(None, next(folded), next(folded), autojunk=False)
-    for tag, start, end, new_start, new_end in matcher.get_opcodes():
-        if tag in ("replace", "delete") and max(end - start, new_end - new_start) <= _LONGEST:
-            old, new = (
-                " ".join(run).strip(" ,") for run in (before[start:end], after[new_start:new_end])
-            )
-            opens_sentence = new_start == 0 or after[new_start - 1] in ".!?"
-            if opens_sentence and new[1:].islower():
-                new = new.lower()
-            if _is_term(old) and (not new or _WORDS.fullmatch(new)):
-                yield _Change(old.lower(), new)
+    before, after = _tokens(draft), _tokens(accepted)
+    for tag, start, end, new_start, new_end in SequenceMatcher(
+        None, before, after, False
+    ).get_opcodes():
+        if tag not in ("replace", "delete") or max(end - start, new_end - new_start) > _LONGEST:
+            continue
+        old, new = (
+            " ".join(run).strip(" ,") for run in (before[start:end], after[new_start:new_end])
+        )
+        if _is_term(old) and not new:
+            yield _Change(old.lower(), "")
+        elif _is_term(old) and not _is_grammar(old, new) and (spelt := _as_spelt(new, final)):
+            yield _Change(old.lower(), spelt)
+    if "\n\n" in triple.draft:  # a paragraph is cut for its matter, and not for its wording
+        return
     for sentence in split_sentences(draft, language):
-        words = _TOKEN.findall(sentence)
-        was_cut = len(stems(sentence) & stems(accepted)) < len(stems(sentence)) - 1
+        words = _tokens(sentence)
+        was_cut = len(words) > _LONGEST + 1 and share_mentioned(sentence, accepted) < _LEFT_OF_A_CUT
         if was_cut and _is_term(opening := " ".join(words[:_OPENING])):
             yield _Change(opening.lower(), "")
+
+
+def _tokens(text: str) -> list[str]:
+    """A first letter's case comes of its place, so only that of the others tells words apart."""
+    return [token[0].lower() + token[1:] for token in _TOKEN.findall(text)]
 
 
 def _is_term(phrase: str) -> bool:
     return bool(_WORDS.fullmatch(phrase) and stems(phrase))
 
 
+def _is_grammar(old: str, new: str) -> bool:
+    """One form of a word for another, as "needs" for "need"."""
+    shorter, longer = sorted((old, new), key=len)
+    return bool(re.fullmatch(rf"{re.escape(shorter.rstrip('ey'))}(e|y|i?es|s|i?ed|ing)", longer))
+
+
+def _as_spelt(term: str, final: str) -> str:
+    """Inside a sentence, where a capital means a name. Empty if it stands only at their starts."""
+    inside = re.compile(rf"(?<=[^.!?] ){term_pattern(term).pattern}", re.IGNORECASE)
+    return found[0] if _WORDS.fullmatch(term) and (found := inside.search(final)) else ""
+
+
 def _is_gone(change: _Change, final: str) -> bool:
     """But for where it is a part of the better term, as "Node" is of "Node.js"."""
-    rest = term_pattern(change.new).sub("", final) if change.new else final
-    return not term_pattern(change.old).search(rest)
+    better = re.compile(rf"\b{re.escape(change.new)}\b") if change.new else None
+    return not term_pattern(change.old).search(better.sub("", final) if better else final)

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, zip_longest
 
 from sayonce.domain.brief import Brief
 from sayonce.errors import SayonceError
@@ -12,7 +11,8 @@ from sayonce.folders import store_all_edits
 from sayonce.settings import Settings
 from sayonce.store.changes import Version, histories
 from sayonce.store.jobs import Jobs
-from sayonce.text.document import Document
+from sayonce.text.document import Document, Part
+from sayonce.text.footnotes import without_footnotes
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ class Hindsight:
 
     brief: Brief
     final: Document
-    triples: tuple[Triple, ...]
+    chains: tuple[tuple[Triple, ...], ...]
+    """Each holds the changes to one passage, in their order."""
 
-
-class _Paragraph(NamedTuple):
-    heading: str
-    text: str
+    @property
+    def triples(self) -> list[Triple]:
+        return [triple for chain in self.chains for triple in chain]
 
 
 def gather_hindsight(jobs: Jobs, settings: Settings) -> list[Hindsight]:
@@ -47,7 +47,7 @@ def gather_hindsight(jobs: Jobs, settings: Settings) -> list[Hindsight]:
         _hindsight(jobs.get(job_id).brief, versions)
         for job_id, versions in histories(jobs.database)
     ]
-    if not (changed := [article for article in articles if article.triples]):
+    if not (changed := [article for article in articles if article.chains]):
         raise SayonceError(
             "No article's text has been changed yet. Edit an index.md, or run `sayonce revise`."
         )
@@ -55,46 +55,55 @@ def gather_hindsight(jobs: Jobs, settings: Settings) -> list[Hindsight]:
 
 
 def _hindsight(brief: Brief, versions: Sequence[Version]) -> Hindsight:
-    documents = [Document.parse(v.text, brief.language, section_level=2) for v in versions]
-    texts = [_paragraphs(document) for document in documents]
-    final = {paragraph.text for paragraph in texts[-1]}
-    triples = (
-        Triple(heading, draft, version.feedback, accepted, version.created, version.by_person)
-        for version, (old, new) in zip(versions[1:], pairwise(texts), strict=True)
-        for heading, draft, accepted in _differences(old, new, final)
-    )
-    return Hindsight(brief, documents[-1], tuple(triples))
-
-
-def _paragraphs(document: Document) -> list[_Paragraph]:
-    """On one line each, so that wrapping them anew is no change."""
-    return [
-        _Paragraph(part.heading, " ".join(f"{block.lead}{block.text}".split()))
-        for part in document.parts
-        for block in part.prose
+    documents = [
+        Document.parse(without_footnotes(v.text), brief.language, section_level=2) for v in versions
     ]
+    chains: list[list[Triple]] = []
+    for version, (old, new) in zip(versions[1:], pairwise(documents), strict=True):
+        open_ended = {chain[-1].accepted: chain for chain in chains}
+        for heading, draft, accepted in _differences(old, new):
+            if (chain := open_ended.pop(draft, None)) is None:
+                chains.append(chain := [])
+            chain.append(
+                Triple(
+                    heading, draft, version.feedback, accepted, version.created, version.by_person
+                )
+            )
+    kept = (tuple(chain) for chain in chains if chain[0].draft != chain[-1].accepted)
+    return Hindsight(brief, documents[-1], tuple(kept))
 
 
-def _differences(
-    old: Sequence[_Paragraph], new: Sequence[_Paragraph], final: set[str]
-) -> Iterator[tuple[str, str, str]]:
-    before, after = ([paragraph.text for paragraph in side] for side in (old, new))
-    for tag, start, end, new_start, new_end in SequenceMatcher(
-        None, before, after, False
-    ).get_opcodes():
-        # It was only moved, or was later put back; or this step's addition was taken out again.
-        undone = set(before[start:end]) <= final and not set(after[new_start:new_end]) <= final
-        if tag == "equal" or undone or (tag == "delete" and set(before[start:end]) <= final):
-            continue
-        if tag == "insert" and set(after[new_start:new_end]) <= set(before):
-            continue
-        if tag == "replace" and end - start == new_end - new_start:
-            for was, now in zip(old[start:end], new[new_start:new_end], strict=True):
-                yield now.heading, was.text, now.text
-            continue
-        if tag != "replace":  # with a neighbour, or one of the two sides would be empty
-            back, on = (1, 0) if start else (0, 1)
-            start, new_start, end, new_end = start - back, new_start - back, end + on, new_end + on
-        if before[start:end] and after[new_start:new_end]:
-            passages = ("\n\n".join(side) for side in (before[start:end], after[new_start:new_end]))
-            yield new[new_start].heading, next(passages), next(passages)
+def _differences(old: Document, new: Document) -> Iterator[tuple[str, str, str]]:
+    """Heading, draft and accepted text. A whole section that came or went shows no better way."""
+    in_old, in_new = ({p for part in side.parts for p in _paragraphs(part)} for side in (old, new))
+    moved = in_old & in_new
+    for was, now in _same_sections(old, new):
+        before, after = _paragraphs(was), _paragraphs(now)
+        for _, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+            gone = [paragraph for paragraph in before[start:end] if paragraph not in moved]
+            come = [paragraph for paragraph in after[new_start:new_end] if paragraph not in moved]
+            if len(gone) == len(come):
+                yield from ((now.heading, *pair) for pair in zip(gone, come, strict=True))
+                continue
+            # With a neighbour, where one of the two sides would be empty.
+            above = [] if gone and come else before[start - 1 : start]
+            below = [] if (gone and come) or above else before[end : end + 1]
+            draft, accepted = ("\n\n".join([*above, *run, *below]) for run in (gone, come))
+            if draft and accepted:
+                yield now.heading, draft, accepted
+
+
+def _same_sections(old: Document, new: Document) -> Iterator[tuple[Part, Part]]:
+    """By heading or, for one whose heading was changed, by place."""
+    by_heading = {part.heading: part for part in old.parts}
+    headings = {part.heading for part in new.parts}
+    for part, in_its_place in zip_longest(new.parts, old.parts[: len(new.parts)]):
+        if part.heading in by_heading:
+            yield by_heading[part.heading], part
+        elif in_its_place and in_its_place.heading not in headings:
+            yield in_its_place, part
+
+
+def _paragraphs(part: Part) -> list[str]:
+    """On one line each, so that wrapping them anew is no change."""
+    return [" ".join((block.lead + block.text).split()) for block in part.prose]

@@ -3,6 +3,7 @@
 import datetime
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from sayonce.templating import Templates
 from sayonce.text.files import write_whole
 from sayonce.text.lessons import lessons_in, read_lessons_file
 from sayonce.text.meaning import Embedder
-from sayonce.text.words import capitalised, count_words, stems
+from sayonce.text.words import capitalised, count_words, words_of
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ _MOST_DISTILLED = 5
 _MOST_SHOWN = 20
 _LONGEST_WORDS = 30
 _SAME = 0.75
-_PARTICULAR = re.compile(r"\d|\b(this|that|here|section|paragraph|add|mention|remove)\b", re.I)
+_RULE = re.compile(r"\b(always|never)\b", re.IGNORECASE)
 _MARK = re.compile(r"\n*<!-- Learned from changes up to (\S+) -->\n*")
 
 
@@ -38,12 +39,12 @@ async def learn_lessons(
     """The lessons added. Each change is read once, so a lesson that a person deletes stays gone."""
     text = read_lessons_file(file) or templates.render("prompts/learn/lessons.md")
     known, since = lessons_in(text), _marked_time(text)
-    fresh = [(a, triple) for a in articles for triple in a.triples if triple.created > since]
+    fresh = [triple for each in articles for triple in each.triples if triple.created > since]
     if not fresh:
         return []
     counted = [lesson for lesson in habits(articles, since) if lesson not in known]
     if gateway.small:
-        distilled = _general_feedback(fresh)
+        distilled = _general_feedback(articles, since)
     else:
         distilled = await _distilled(gateway, fresh, [*known, *counted])
     brief = [lesson for lesson in distilled if count_words(lesson) <= _LONGEST_WORDS]
@@ -52,8 +53,8 @@ async def learn_lessons(
     if len(added) < len(new):  # the mark stays, so that the rest are offered again
         log.warning("%s is full at %d lessons. Delete some, and learn again.", file, MOST_LESSONS)
     else:
-        since = max(triple.created for _, triple in fresh) + 1e-3
-    kept = _MARK.sub("\n", text).rstrip() + "\n" * (not known)
+        since = max(triple.created for triple in fresh) + 1e-3
+    kept = _MARK.sub("\n", text).rstrip() + ("" if known else "\n")
     mark = datetime.datetime.fromtimestamp(since, datetime.UTC).isoformat()
     lines = [kept, *(f"- {lesson}" for lesson in added), ""]
     write_whole(file, "\n".join(lines) + f"\n<!-- Learned from changes up to {mark} -->\n")
@@ -67,11 +68,9 @@ def _marked_time(text: str) -> float:
         return 0
 
 
-async def _distilled(
-    gateway: Gateway, fresh: Sequence[tuple[Hindsight, Triple]], known: Sequence[str]
-) -> list[str]:
+async def _distilled(gateway: Gateway, fresh: Sequence[Triple], known: Sequence[str]) -> list[str]:
     """From the newest that fit the context."""
-    shown = [triple for _, triple in fresh[-_MOST_SHOWN:]]
+    shown = sorted(fresh, key=lambda triple: triple.created)[-_MOST_SHOWN:]
     shape = Shape(60 * _MOST_DISTILLED, temperature=0.2)
     for skipped in range(len(shown)):
         task = gateway.user(
@@ -86,16 +85,15 @@ def _read_lessons(reply: Reply) -> list[str]:
     return [] if re.match(r"\W*none\b", reply.text, re.IGNORECASE) else read_list(reply)
 
 
-def _general_feedback(fresh: Sequence[tuple[Hindsight, Triple]]) -> list[str]:
-    """A small model cannot generalise. An editor's own words serve, if they fit any article."""
-    said = {triple.feedback: article for article, triple in fresh if triple.feedback}
-    return [
-        capitalised(" ".join(feedback.split()))
-        for feedback, article in said.items()
-        if not _PARTICULAR.search(feedback)
-        and not stems(feedback) & stems(" ".join([article.brief.topic, *_headings(article)]))
-    ]
-
-
-def _headings(article: Hindsight) -> list[str]:
-    return [part.heading for part in article.final.parts]
+def _general_feedback(articles: Sequence[Hindsight], since: float) -> list[str]:
+    """A small model cannot generalise. An instruction serves if it is a rule, or is given again."""
+    given: dict[str, set[int]] = defaultdict(set)
+    recent: dict[str, str] = {}
+    for number, article in enumerate(articles):
+        for triple in article.triples:
+            if triple.feedback and not triple.by_person:  # that would be a remark on approving
+                key = " ".join(words_of(triple.feedback))
+                given[key].add(number)
+                if triple.created > since:
+                    recent[key] = capitalised(" ".join(triple.feedback.split()))
+    return [said for key, said in recent.items() if len(given[key]) > 1 or _RULE.search(said)]

@@ -88,13 +88,13 @@ class Client:
 
     def submit(self, parameters: dict[str, Any], idempotency_key: str) -> tuple[Run, bool]:
         """The run, and whether it is new."""
-        deployment = self._send("GET", f"deployments/name/{FLOW}/{DEPLOYMENT}").json()
+        deployment = self.send("GET", f"deployments/name/{FLOW}/{DEPLOYMENT}").json()
         body = {"parameters": parameters, "idempotency_key": idempotency_key}
-        response = self._send("POST", f"deployments/{deployment['id']}/create_flow_run", body)
+        response = self.send("POST", f"deployments/{deployment['id']}/create_flow_run", body)
         return Run.from_json(response.json()), response.status_code == httpx.codes.CREATED
 
     def run(self, run_id: str) -> Run:
-        return Run.from_json(self._send("GET", f"flow_runs/{run_id}").json())
+        return Run.from_json(self.send("GET", f"flow_runs/{run_id}").json())
 
     def waiting(self) -> list[Run]:
         """The runs that wait at a gate, the oldest first."""
@@ -106,7 +106,7 @@ class Client:
         }
         runs: list[Run] = []
         for offset in count(step=_PAGE):
-            page = self._send("POST", "flow_runs/filter", query | {"offset": offset}).json()
+            page = self.send("POST", "flow_runs/filter", query | {"offset": offset}).json()
             runs += map(Run.from_json, page)
             if len(page) < _PAGE:
                 break
@@ -114,7 +114,7 @@ class Client:
 
     def answer(self, run: Run, decision: Decision, comment: str) -> None:
         answer = {"decision": decision, "comment": comment, "version": run.version}
-        outcome = self._send("POST", f"flow_runs/{run.id}/resume", {"run_input": answer}).json()
+        outcome = self.send("POST", f"flow_runs/{run.id}/resume", {"run_input": answer}).json()
         if outcome["status"] != "ACCEPT":
             raise SayonceError(
                 f"{run.article_id} did not take the answer ({outcome['details'].get('reason')}). "
@@ -122,9 +122,9 @@ class Client:
             )
 
     def artifact(self, exhibit: Exhibit, run: Run) -> Any:
-        return self._send("GET", f"artifacts/{artifact_key(exhibit, run.id)}/latest").json()["data"]
+        return self.send("GET", f"artifacts/{artifact_key(exhibit, run.id)}/latest").json()["data"]
 
-    def _send(self, method: str, path: str, body: object = None) -> httpx.Response:
+    def send(self, method: str, path: str, body: object = None) -> httpx.Response:
         try:
             response = self._http.request(method, path, json=body)
         except httpx.TransportError as error:
@@ -132,6 +132,8 @@ class Client:
                 f"Cannot reach {self._address}: {error}. "
                 "Start `sayonce serve`, or correct PREFECT_API_URL."
             ) from None
+        if response.status_code == httpx.codes.NO_CONTENT:
+            return response
         if response.is_server_error:
             raise UnreachableError(f"{self._address} answered {response.status_code}. Try again.")
         if response.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):

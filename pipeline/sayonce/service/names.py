@@ -11,11 +11,13 @@ CALENDAR_FLOW = "run-calendar"
 BACKLOG_FLOW = "tend-backlog"
 DEPLOYMENT = "default"
 POOL = "sayonce"
+PICTURE_FLOW = "paint-picture"
+PICTURE_POOL = "sayonce-pictures"
 
 Gate = Literal["plan", "article"]
 GATED_FILE: dict[Gate, str] = {"plan": PLAN, "article": POST}
 Decision = Literal["approve", "request changes", "reject"]
-Exhibit = Literal["progress", "plan", "article", "findings", "files", "published"]
+Exhibit = Literal["progress", "plan", "article", "findings", "files", "painting", "published"]
 
 
 def article_id(run_id: UUID | str) -> str:

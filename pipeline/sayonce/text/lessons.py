@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 
 from sayonce.settings import HouseStyle, Settings
+from sayonce.text.document import Document
 from sayonce.text.files import read_text
 
 _MAX_BYTES = 16 * 1024  # they go into every section's prompt
-_ITEM = re.compile(r"^[ \t]*(?:[-*+•]|\d+[.)])[ \t]+(\S.*(?:\n[ \t]+[^\s*+•\d-].*)*)", re.MULTILINE)
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_BULLET = re.compile(r"^([ \t]*)[•–]", re.MULTILINE)
 _TERM = r"""["“”]([^"“”]+)["“”]"""
 _PREFERENCE = re.compile(rf"write {_TERM},? not {_TERM}\.?", re.IGNORECASE)
 _BAN = re.compile(rf"never write {_TERM}\.?", re.IGNORECASE)
@@ -26,7 +28,9 @@ def read_lessons_file(file: Path) -> str:
 
 
 def lessons_in(text: str) -> list[str]:
-    return [" ".join(item.split()) for item in _ITEM.findall(text)]
+    markdown = _BULLET.sub(r"\1-", _COMMENT.sub("", text).replace("\xa0", " "))
+    items = (block for block in Document.parse(markdown).blocks if block.kind == "item")
+    return [" ".join(item.text.split()) for item in items]
 
 
 def house_style(settings: Settings) -> HouseStyle:

@@ -9,8 +9,7 @@ import secrets
 import sys
 import threading
 import time
-from contextlib import suppress
-from multiprocessing import AuthenticationError
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, Listener
 from pathlib import Path
 
@@ -54,9 +53,13 @@ class _Studio(logging.Handler):
 
     def _admit(self, listener: Listener) -> None:
         while True:
-            with suppress(AuthenticationError, EOFError, ConnectionError):
+            # Whatever one visitor sends, as from another release, the next must get in.
+            with suppress(Exception):
                 connection = listener.accept()
-                request = connection.recv()
+                with ExitStack() as unless_understood:
+                    unless_understood.enter_context(connection)
+                    request = connection.recv()
+                    unless_understood.pop_all()
                 self._visitors.add(connection)
                 self._visited.set()
                 arguments = (connection, request)
@@ -88,6 +91,8 @@ class _Studio(logging.Handler):
             log.debug("A request failed.", exc_info=True)
             with suppress(OSError):
                 connection.send(("failed", one_line(error)))
+            if type(error).__name__ == "AcceleratorError":  # CUDA is of no more use to this process
+                os._exit(1)
 
 
 def _open(door: Door) -> None:

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from sayonce.errors import SayonceError
+
 _FLOAT8 = torch.float8_e4m3fn
 _LARGEST = torch.finfo(_FLOAT8).max
 _ALIGNMENT = 16  # the kernels take no other sizes
@@ -12,14 +14,12 @@ FIRST_CAPABILITY = (8, 9)
 class Float8Linear(nn.Module):
     """With a scale for each token and each output, so that one outlier costs only its own row."""
 
-    weight: Tensor
-    scale: Tensor
-
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         weight, scale = _quantised(linear.weight.detach())
-        self.register_buffer("weight", weight)
-        self.register_buffer("scale", scale.reshape(1, -1))
+        # Parameters, since offloading leaves buffers on the GPU.
+        self.weight = nn.Parameter(weight, requires_grad=False)
+        self.scale = nn.Parameter(scale.reshape(1, -1), requires_grad=False)
         self.bias = linear.bias
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -34,6 +34,8 @@ class Float8Linear(nn.Module):
 def use_float8(denoiser: nn.Module) -> None:
     """In its repeated blocks only. The layers around them are small, and the most sensitive."""
     repeated = getattr(denoiser, "_repeated_blocks", ())
+    if not repeated:
+        raise SayonceError("image_float8 cannot be used with this model. Turn it off.")
     for block in [module for module in denoiser.modules() if type(module).__name__ in repeated]:
         for name in [name for name, layer in block.named_modules() if _is_convertible(layer)]:
             linear = block.get_submodule(name)

@@ -30,7 +30,7 @@ class Models:
         """Whether a service keeps the studio open, so that compiling will pay."""
         self._easel, self._eye = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._painters: dict[object, Painter] = {}
-        self._describers: dict[str, Describer] = {}
+        self._describers: dict[object, Describer] = {}
         # The libraries load their parts lazily, which is not safe from two threads at once.
         self._loading = Lock()
 
@@ -93,9 +93,10 @@ class Models:
         return painter
 
     def _describer(self, setup: Setup) -> "Describer":
-        if setup.alt_model not in self._describers:
+        key = setup.alt_model, bool(setup.model)  # where it is put depends on the second
+        if key not in self._describers:
             with self._loading:
                 from sayonce.figures.studio.vision import Describer
 
-                self._describers = {setup.alt_model: Describer(setup)}
-        return self._describers[setup.alt_model]
+                self._describers = {key: Describer(setup)}
+        return self._describers[key]

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 import torch
 from diffusers import DiffusionPipeline
 from PIL import Image
+from torch._dynamo.exc import FailOnRecompileLimitHit, TorchDynamoException
 
 from sayonce.errors import SayonceError
 from sayonce.figures.studio import float8
@@ -19,7 +20,7 @@ from sayonce.figures.studio.devices import (
 )
 from sayonce.figures.studio.hardware import GIB
 from sayonce.figures.studio.setup import DEFAULT_MODEL, Setup
-from sayonce.figures.studio.weights import pipeline_files
+from sayonce.figures.studio.weights import pipeline_files, variant_of
 from sayonce.runtime.hub import model_folder
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ class Painter:
     def __init__(self, pipeline: Any, device: str, setup: Setup) -> None:
         self.pipeline, self.device = pipeline, device
         self._options = _options_for(pipeline, setup)
-        self._denoiser = getattr(pipeline, "transformer", None) or getattr(pipeline, "unet", None)
+        self._denoiser = _denoiser_of(pipeline)
         self.is_compiled = False
         pipeline.set_progress_bar_config(disable=True)
         if setup.float8 and self._denoiser:
@@ -59,8 +60,12 @@ class Painter:
             raise SayonceError(
                 f"{setup.model} is no diffusers pipeline: it has no model_index.json."
             )
-        weights = sum(file.stat().st_size for file in folder.glob("*/*") if file.is_file())
-        pipeline = DiffusionPipeline.from_pretrained(folder, dtype=precision(device, weights))
+        files = [file for file in folder.glob("*/*") if file.is_file()]
+        pipeline = DiffusionPipeline.from_pretrained(
+            folder,
+            dtype=precision(device, sum(file.stat().st_size for file in files)),
+            variant="fp16" if any(variant_of(file.name) == "fp16" for file in files) else None,
+        )
         return cls(pipeline, device, setup)
 
     def compile(self) -> None:
@@ -84,7 +89,7 @@ class Painter:
             elif pixels.std(dim=(0, 1)).max() < _FLATTEST:
                 fault = "a blank picture"
             else:
-                # Made into bytes where they are, so that a quarter as much crosses to the CPU.
+                # Made into bytes where they are: from a GPU, a quarter as much then crosses.
                 shades = pixels.mul(255).round().to(torch.uint8).contiguous()
                 return Image.fromarray(shades.cpu().numpy()), tried
         raise SayonceError(f"The image model gave {fault} for {_SEEDS} seeds. Try another prompt.")
@@ -96,7 +101,7 @@ class Painter:
             try:
                 self._place()
                 output = self.pipeline(generator=generator.manual_seed(seed), **options).images[0]
-            except torch._dynamo.exc.TorchDynamoException as error:
+            except (TorchDynamoException, FailOnRecompileLimitHit) as error:
                 cause = str(error).strip().partition("\n")[0]
                 log.warning("The image model cannot be compiled, and will be slower: %s", cause)
                 torch.compiler.set_stance("force_eager")
@@ -128,6 +133,10 @@ class Painter:
             else:
                 self.pipeline.enable_sequential_cpu_offload(device=self.device)
         self._is_placed = True
+
+
+def _denoiser_of(pipeline: Any) -> Any:
+    return getattr(pipeline, "transformer", None) or getattr(pipeline, "unet", None)
 
 
 def _has_float8(device: str) -> bool:
@@ -172,7 +181,7 @@ def _options_for(pipeline: Any, setup: Setup) -> dict[str, Any]:
 
 def _native_side(pipeline: Any) -> int:
     """Asked for much more than it was trained on, a model repeats its subject."""
-    denoiser = getattr(pipeline, "unet", None) or getattr(pipeline, "transformer", None)
+    denoiser = _denoiser_of(pipeline)
     latents = getattr(pipeline, "default_sample_size", None) or (
         denoiser and denoiser.config.get("sample_size")
     )

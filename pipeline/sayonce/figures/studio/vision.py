@@ -12,7 +12,7 @@ from sayonce.figures.studio.setup import Setup
 from sayonce.figures.studio.weights import model_files
 from sayonce.runtime.hub import model_folder
 
-_MOST_TOKENS = 60
+_MOST_TOKENS = 48
 _LEFT_FOR_PAINTING = 12 * GIB
 
 
@@ -20,7 +20,10 @@ class Describer:
     def __init__(self, setup: Setup) -> None:
         folder = model_folder(setup.alt_model, setup.cache, model_files)
         self._device = best_device()
-        if setup.model and free_memory(self._device) < _LEFT_FOR_PAINTING:
+        # It works while the next picture is painted, and MPS aborts if two threads use it.
+        if setup.model and (
+            self._device == "mps" or free_memory(self._device) < _LEFT_FOR_PAINTING
+        ):
             self._device = "cpu"
         # Looking at tiles of the picture too takes nine times as long, and sees no more.
         self._processor: Any = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
@@ -42,8 +45,6 @@ class Describer:
                 max_new_tokens=_MOST_TOKENS,
                 do_sample=False,
                 no_repeat_ngram_size=4,
-                stop_strings=[". "],  # only the first sentence is used
-                tokenizer=self._processor.tokenizer,
             )
         reply = tokens[0, inputs["input_ids"].shape[1] :]
         return str(self._processor.decode(reply, skip_special_tokens=True)).strip()
