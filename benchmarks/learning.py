@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
-EDITS = {r"\bensure\b": "make sure", r"\bsuch as\b": "like", r"\bcrucial\b": "important"}
+EDITS = {r"\bprevent\b": "stop", r"\bexcess\b": "extra", r"\bremove\b": "take off"}
 PAIRS = Path(__file__).resolve().with_name("restatements.jsonl")
 FIRST, SECOND = "How to look after a cast iron pan", "How to keep a bicycle chain clean"
 

@@ -168,7 +168,7 @@ def test_a_worker_elsewhere_paints_with_one_warm_studio_and_outlives_its_death(
         try:
             worker.await_output("Waiting for orders")
             eventually(studio_process, "the studio").kill()
-            assert figures()[0]["model"] == "tiny-klein"
+            assert [(each["fault"], each["model"]) for each in figures()] == [("", "tiny-klein")]
             studio = studio_process()
             assert figures()[0]["model"] == "tiny-klein"
             assert studio_process() == studio

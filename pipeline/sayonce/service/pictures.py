@@ -53,7 +53,8 @@ class _RemoteStudio:
                     await self._send("POST", f"flow_runs/{run.id}/set_state", cancelled)
         if run.state_type != "COMPLETED":
             raise SayonceError(run.message or f"The picture's run ended as {run.state_name}.")
-        artifact = await self._send("GET", f"artifacts/{artifact_key('painting', run.id)}/latest")
+        query = {"artifacts": {"key": {"any_": [artifact_key("painting", run.id)]}}}
+        (artifact,) = await self._send("POST", "artifacts/filter", query)
         # The article's journal keeps the picture, so the server need not.
         await asyncio.to_thread(self.client.send, "DELETE", f"artifacts/{artifact['id']}")
         return Painting.model_validate_json(json.dumps(artifact["data"]))
