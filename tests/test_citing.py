@@ -140,6 +140,24 @@ def test_a_long_copy_is_reworded_or_else_quoted(write, server):
     assert footnotes(write("--source", "notes").markdown) == {reworded: "*Loads*."}
 
 
+def test_a_rewrite_that_would_lose_its_footnote_is_rejected(write, server):
+    server.on("joins", f"join | {WATER} | It opens abruptly.")
+    server.on("rewrite", WATER.replace("need a", "need no"))
+    outcome = write("--source", bee_folder())
+    assert server.asked("rewrite")
+    assert set(footnotes(outcome.markdown)) == FACTS
+
+
+def test_a_passage_that_a_person_deletes_is_not_cited(write, sayonce):
+    planned = write("--source", bee_folder(), "--plan-only")
+    dossier = json.loads((file := planned.folder / "research.json").read_text())
+    kept = [passage for passage in dossier["passages"] if passage["text"] != PERMIT]
+    file.write_text(json.dumps(dossier | {"passages": kept}))
+    markdown = sayonce("resume", planned.json["id"], "--json").markdown
+    assert set(footnotes(markdown)) == FACTS - {PERMIT}
+    assert "Lyon" not in markdown
+
+
 def test_a_calculation_is_filled_in_and_cited(write, server):
     writes(server, WEIGHT, f"{WEIGHT} Three of them load the roof with [Calculator(3 * 90)] kilos.")
     cited = footnotes(write("--source", bee_folder()).markdown)

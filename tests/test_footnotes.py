@@ -61,7 +61,7 @@ def test_a_hostile_title_stays_text(url):
 
 
 def test_code_and_a_persons_footnotes_are_left_alone():
-    text = "Match `[^1]` here.[^1] Bees fly.\n\n```\n[^2]\n```\n\n[^1]: Mine.\n"
+    text = "Match `[^1]` or [^a-z] here.[^1] Bees fly.\n\n```\n[^2]\n```\n\n[^1]: Mine.\n"
     cited = cite(text, title="Flight")
     assert cited == text.replace("fly.", "fly.[^2]") + "[^2]: *Flight*.\n"
     assert without_footnotes(cited, but=["1"]) == text

@@ -156,7 +156,8 @@ class SectionWriter:
             prefix = desk.system("allocator", angle=self._plan.angle, headings=self._plan.headings)
             asking, sample = (f"{step}/points", prefix, section.heading), 2 + len(tried)
             if desk.grounds:  # nothing is made up to fill the length
-                wanted, unused = count - len(points) + 1, self._unused[number]
+                wanted, unused = count - len(points), self._unused[number]
+                wanted += len(unused) > 2 * wanted  # one to spare, unless passages are scarce
                 hand, self._unused[number] = unused[:wanted], unused[wanted:]
                 proposed = await sourced_points(
                     desk, desk.grounds, *asking, wanted, hand, made=made

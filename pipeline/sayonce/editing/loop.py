@@ -98,13 +98,14 @@ class Editor:
         if patch.lesson or not (patch.old and self._subject.grounds):
             return patch
         language = self._subject.document.language
-        old, new = ([*map(plain, split_sentences(t, language))] for t in (patch.old, patch.new))
-        await self._check_claims(new)
-        was, now = (
-            any(self._subject.claims[s].supported for s in texts if s in self._subject.claims)
-            for texts in (old, new)
+        old, new = (
+            [plain(sentence) for sentence in split_sentences(text, language)]
+            for text in (patch.old, patch.new)
         )
-        return patch.but(lesson="Keep exactly the original's facts.") if was and not now else patch
+        await self._check_claims(new)
+        cited = {claim.text for claim in self._subject.claims.values() if claim.supported}
+        is_lost = cited.intersection(old) and not cited.intersection(new)
+        return patch.but(lesson="Keep exactly the original's facts.") if is_lost else patch
 
     async def _patch_in_code(self) -> None:
         for _ in range(_CODE_PASSES * (2 if self._subject.grounds else 1)):

@@ -52,14 +52,19 @@ def without_footnotes(markdown: str, but: Collection[str] = ()) -> str:
     if "[^" not in markdown:
         return markdown
 
+    document = Document.parse(markdown)
+    defined_here = definitions(document)
+
     def unmarked(mark: re.Match[str]) -> str:
-        return mark[0] if not mark["label"] or mark["label"] in but else mark["defines"] or ""
+        label = mark["label"] or ""
+        is_footnote = label.isdigit() or label in defined_here  # and not [^a-z], in a pattern
+        return (mark["defines"] or "") if is_footnote and label not in but else mark[0]
 
     return "".join(
         block.source
         if block.kind in ("code", "front_matter")
         else _MARK.sub(unmarked, block.source)
-        for block in Document.parse(markdown).blocks
+        for block in document.blocks
         if (defined := defined_by(block)) is None or defined[0] in but
     )
 

@@ -11,7 +11,7 @@ from sayonce.text.words import stems
 
 _NEAREST = 8
 _READ = 2  # of the nearest that have the sentence's specifics
-_SURE, _UNLIKELY = 0.9, 0.5
+_SURE, _UNLIKELY = 0.85, 0.5
 _CONTRADICTED = 0.9
 _SAME_MATTER = 0.6  # entailment models call any sentence on another matter a contradiction
 _QUOTATION_MARKS = re.compile('["“”]')  # code has checked what is between them
