@@ -55,6 +55,13 @@ def test_another_topic_another_language_or_a_rejected_article_changes_no_request
     assert requests(topic=AGAIN) == alone[2]
 
 
+def test_the_same_topic_and_seed_get_a_warning_and_the_same_plan(write):
+    first, second = write(), write()
+    assert f"duplicates “{first.json['title']}”" in second.err
+    assert plan_of(first) == plan_of(second)
+    assert len(write("--seed", 2, "--plan-only").json["resembles"]) == 2
+
+
 def test_a_resumed_run_sees_the_archive_as_it_was(write, sayonce, server):
     server.on("points", refusal(400, "No."))
     assert write(topic=AGAIN).code == 2

@@ -100,21 +100,25 @@ async def with_earlier(desk: Desk, jobs: Jobs, job: Job) -> Desk:
 
     async def search() -> str:
         archive = Archive(jobs, desk.embedder, job.brief.language)
-        found = list(islice(archive.like(job.brief.topic), _MOST_EARLIER))
+        found = list(islice(others(archive.like(job.brief.topic)), _MOST_EARLIER))
         room = _MOST_SENTENCES
         if found and not desk.gateway.small:  # a small model is not shown them
             room = min(room, desk.gateway.context_tokens // 400 // len(found))
-        # The same brief with the same seed asks for the same requests, so it is only flagged.
-        told = (
-            earlier if _is_rerun(job, jobs.get(earlier.id)) else archive.read(earlier, room)
-            for earlier in found
-        )
-        return _EARLIER.dump_json(tuple(told)).decode()
+        return _EARLIER.dump_json(tuple(archive.read(one, room) for one in found)).decode()
+
+    def others(found: Iterable[Earlier]) -> Iterator[Earlier]:
+        """The same topic with the same seed asks for the same article, and so is only warned."""
+        for earlier in found:
+            if _is_rerun(job, jobs.get(earlier.id)):
+                log.warning("This brief duplicates %s, and has its seed too.", earlier.name)
+            else:
+                yield earlier
 
     found = _EARLIER.validate_json(await desk.gateway.once("plan/archive", job.id, search))
     for earlier in found:
-        told = " The plan is told what that says." * bool(earlier.says)
-        log.warning("This brief nearly duplicates %s.%s", earlier.name, told)
+        log.warning(
+            "This brief nearly duplicates %s. The plan is told what that says.", earlier.name
+        )
     return replace(desk, earlier=found)
 
 

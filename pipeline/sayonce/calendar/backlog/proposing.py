@@ -21,7 +21,7 @@ _RECENT_ARTICLES = 5
 _SHOWN = 60
 _SHOWN_WORDS = 16
 _WORDS = range(3, 19)
-_ON_OBJECTIVE = 0.25
+_ON_OBJECTIVE = 0.2
 _ONLY_THE_OBJECTIVE = 0.7
 
 
@@ -82,7 +82,7 @@ class Proposer:
                 published=list(map(shortened, self.published[:most])),
                 planned=list(map(shortened, self.planned[:most])),
             ),
-            shape=desk.list_shape(_EACH, 14, temperature=0.9),
+            shape=desk.list_shape(_EACH, 18, temperature=0.9),
             read=read_list,
             sample=number,
         )
