@@ -28,10 +28,10 @@ _ANSWERED = 0.45  # with the article's topic taken out
 
 
 class Gap(NamedTuple):
-    """A question or a subject that an article's plan raised and its text does not deal with."""
+    """A question that an article's plan or research raised, and its text does not answer."""
 
     title: str
-    subject: str
+    question: str
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,13 @@ class Memory:
         if research := stored.latest(RESEARCH):
             raised += Dossier.model_validate_json(research.text).unanswered
         if planned := stored.latest(PLAN):
-            plan = Plan.model_validate_json(planned.text)
-            outlines = (thought.lines for thought in plan.tree if thought.kind == "outline")
-            raised += [*plan.questions, *(heading for lines in outlines for heading in lines)]
+            raised += Plan.model_validate_json(planned.text).questions
         text = self.archive.text_of(job.id)
         said = [*(part.heading for part in text.parts[1:]), *(s.text for s in text.sentences)]
         raised = list(dict.fromkeys(raised))
         answered = self.embedder.similarities_within(job.brief.topic, raised, said)
         ranked = sorted(zip(answered.max(axis=1, initial=0), raised, strict=True))
-        return [Gap(job.title, subject) for score, subject in ranked if score < _ANSWERED]
+        return [Gap(job.title, question) for score, question in ranked if score < _ANSWERED]
 
 
 def live_titles(targets: Sequence[str], settings: Settings) -> Iterator[str]:

@@ -86,7 +86,7 @@ class Proposer:
             read=read_list,
             sample=number,
         )
-        reason = f"“{gap.title}” left open: {gap.subject}" if gap else "From the objective."
+        reason = f"“{gap.title}” left open: {gap.question}" if gap else "From the objective."
         return [Proposal(self._tidied(topic), reason) for topic in topics or []]
 
     def _tidied(self, topic: str) -> str:
