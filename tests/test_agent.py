@@ -35,12 +35,13 @@ def ports_called():
     return Path("calls.log").read_text().split()
 
 
-def research(*questions):
+def research(*questions, topic=""):
     async def run():
         settings, jobs = load_settings(), open_jobs()
         embedder = Embedder("en", settings.cache)
         async with open_tools(settings) as tools, open_gateway(jobs, "job", settings, 0) as gateway:
-            return await investigate(gateway, embedder, tools, questions, tool_settings(settings))
+            table = tool_settings(settings)
+            return await investigate(gateway, embedder, tools, questions, table, topic)
 
     return asyncio.run(run())
 
@@ -97,6 +98,17 @@ def test_a_small_model_is_asked_only_for_values(sayonce, server, monkeypatch):
 
     outcome = sayonce("ask", "Who wrote Hamlet?")
     assert (outcome.code, outcome.out, ports_called()) == (1, "", ["the", "Dover", "Dover"])
+
+
+def test_the_topic_is_researched_when_a_small_models_questions_miss_it(server, monkeypatch):
+    monkeypatch.setenv("SAYONCE_SMALL_MODEL", "true")
+    server.on("agent_argument", "Dover")
+    server.on("agent_note", ANSWER)
+    found = research("What worries me?", topic="High tides at Dover")
+    assert ([note.text for note in found.notes], found.unanswered) == (
+        [ANSWER],
+        ["What worries me?"],
+    )
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ async def follow_ups(bench: Bench, goals: Sequence[str], notes: Sequence[Note]) 
     gateway, question = bench.gateway, goals[0]
     if gateway.small and (notes or len(goals) > 1):
         return []  # it sees a gap in any answer, and so gets one round, when there is none
-    prompt = gateway.user("agent_gaps", goals=goals, notes=notes, count=_AT_A_TIME)
+    prompt = gateway.user(
+        "agent_gaps", topic=bench.topic, goals=goals, notes=notes, count=_AT_A_TIME
+    )
     tokens = 50 if gateway.small else 150
     shape = Shape(tokens, 0.3, "1.", (f"\n{_AT_A_TIME + 1}.",))
     proposed = await bench.ask("gaps", prompt, shape=shape, read=_read_goals) or []

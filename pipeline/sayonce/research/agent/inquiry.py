@@ -42,12 +42,14 @@ async def investigate(
         limits = (settings.native, settings.max_steps, settings.max_tokens)
         return Bench(f"research/agent/{number}", topic, gateway, embedder, caller, watch, *limits)
 
+    # A small model's questions may not touch the topic at all, as in "What must I do first?"
+    goals = [*questions, topic] if gateway.small and topic else questions
     found = await together(
-        _inquire(bench(number), question, offers) for number, question in enumerate(questions, 1)
+        _inquire(bench(number), goal, offers) for number, goal in enumerate(goals, 1)
     )
     return Findings(
         await merge_notes(gateway, embedder, [note for notes in found for note in notes]),
-        [question for question, notes in zip(questions, found, strict=True) if not notes],
+        [question for question, notes in zip(questions, found, strict=False) if not notes],
     )
 
 
