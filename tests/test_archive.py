@@ -88,8 +88,8 @@ def test_a_small_model_is_shown_nothing_and_code_puts_old_points_last(write, ser
     assert set(said) & set(points_of(unrelated))
 
 
-def test_each_article_is_embedded_once_and_an_import_flags_its_twin(write, sayonce):
-    title = write().json["title"]
+def test_each_article_is_embedded_once_and_an_import_flags_its_twin(database, write, sayonce):
+    title = write("--notes", "PostgreSQL cannot look past this: \0").json["title"]
     Path("plan.csv").write_text(f"Title,Date\n{AGAIN},2099-05-14\nRye bread,2099-05-15")
     report = sayonce("calendar", "import", "plan.csv").err
     assert f"Row 2 nearly duplicates “{title}”" in report

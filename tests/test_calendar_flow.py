@@ -35,7 +35,7 @@ url = "https://example.org"
 def module_service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
     (folder / "sayonce.toml").write_text(SETTINGS)
-    quick = {"PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "1", "SAYONCE_EDIT_ROUNDS": "1"}
+    quick = {"PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "2", "SAYONCE_EDIT_ROUNDS": "1"}
     with ScriptedServer() as model, Service(folder, model, **quick) as running:
         running.schedules_at_start = deployment(running, "run-calendar")["schedules"]
         yield running
@@ -52,6 +52,21 @@ def fire(service, flow="run-calendar", outcome="Completed"):
 
 def writing_runs(service):
     return service.api.runs(tags={"all_": ["calendar"]})
+
+
+def await_quiet(api):
+    """Prefect's scheduler may still book firings of a schedule that has just been deleted."""
+    looks = []
+
+    def has_been_quiet():
+        runs = api.runs(state={"type": {"any_": ["SCHEDULED", "PENDING", "RUNNING"]}})
+        for run in runs:
+            if run["state_type"] == "SCHEDULED":
+                api.http.delete(f"flow_runs/{run['id']}")
+        looks.append(bool(runs))
+        return looks[-12:] == [False] * 12
+
+    eventually(has_been_quiet, "the last firing")
 
 
 def pages(folder):
@@ -94,14 +109,14 @@ def test_a_schedule_turns_a_calendar_into_published_posts_once_each(service, cal
 
     # Two schedules with the same times, so that every firing overlaps another.
     path = f"deployments/{deployment(service, 'run-calendar')['id']}/schedules"
-    often = {"schedule": {"interval": 6, "anchor_date": "2020-01-01T00:00:00Z"}}
+    often = {"schedule": {"interval": 8, "anchor_date": "2020-01-01T00:00:00Z"}}
     api.http.patch(f"{path}/{schedule['id']}", json=often).raise_for_status()
     (twin,) = api.http.post(path, json=[often]).raise_for_status().json()
     expected = ["published", "drafted", "written", "queued"]
     eventually(lambda: calendar.statuses == expected, "the posts")
     for each in (schedule, twin):
         api.http.delete(f"{path}/{each['id']}").raise_for_status()
-    eventually(lambda: not api.runs(state={"type": {"any_": ["PENDING", "RUNNING"]}}), "quiet")
+    await_quiet(api)
 
     bees, rye, chain, _ = calendar.posts
     (page,) = pages("open/posts")
@@ -159,6 +174,18 @@ def test_failures_are_tried_again_and_nothing_goes_out_before_its_approval(
     assert len(post["address"].split()) == 2
     assert post["cost"] == sayonce("show", entry.article, "--json").json["total"]["cost"] > 0
     assert f"{post['cost']:.4f}" in sayonce("calendar", "export").out
+
+
+def test_a_post_whose_run_is_deleted_gets_another(service, calendar):
+    Path("sayonce.toml").write_text(SETTINGS.replace("lead_days", "approve_plan = true\nlead_days"))
+    calendar.load(f"Sharpening a chisel,{in_days(1)},")
+    runs = []
+    for _ in range(2):
+        assert fire(service) == "Began 1, and published 0."
+        runs.append(calendar.entries.at()[0].run)
+        service.api.settled(runs[-1], "Suspended")
+        service.api.http.delete(f"flow_runs/{runs[-1]}").raise_for_status()
+    assert runs[0] != runs[1]
 
 
 def test_the_backlog_is_scheduled_and_feeds_the_calendar(service, calendar):

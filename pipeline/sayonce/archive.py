@@ -86,8 +86,8 @@ class Archive:
         if len(unread := self._stored.articles_without()) > _BATCH:
             log.info("Reading %s earlier articles into memory, this once.", f"{len(unread):,}")
         for batch in _batches(unread):
-            self._embedder.embed([text for _, *texts in batch for text in texts])
-            self._stored.add({key: _packed(self._embedder.embed(texts)) for key, *texts in batch})
+            self._embedder.embed([text for _, texts in batch for text in texts])
+            self._stored.add({key: _packed(self._embedder.embed(texts)) for key, texts in batch})
         stored = self._stored.of_articles()
         return list(stored), _unpacked(stored.values())
 

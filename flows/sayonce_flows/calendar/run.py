@@ -32,16 +32,16 @@ async def _tend(firing: Firing) -> str:
     writers = Writers(firing.client, firing.jobs, entries, calendar)
     with firing.jobs.holding("calendar"):
         followed = [await writers.follow(entry) for entry in entries.due("started")]
-        writing = sum(entry.status == WRITING for entry in followed)
-        room = max(0, calendar.at_once - writing)
-        due = entries.due("queued", now() + calendar.lead, limit=room)
-        for entry in due:
-            log.info("Began “%s” as %s.", entry.brief.topic, (await writers.start(entry)).article)
         sent = [
             await _publish(firing, entry)
             for listed in entries.due("written", now())
             if listed.brief.publish_to and _is_still_due(entry := entries.get(listed.id))
         ]
+        writing = sum(entry.status == WRITING for entry in followed)
+        room = max(0, calendar.at_once - writing)
+        due = entries.due("queued", now() + calendar.lead, limit=room)
+        for entry in due:
+            log.info("Began “%s” as %s.", entry.brief.topic, (await writers.start(entry)).article)
     failed = [entry for entry in sent if entry.stage != "delivered"]
     outcome = f"Began {len(due)}, and published {len(sent) - len(failed)}."
     if failed:

@@ -46,10 +46,10 @@ class Entries:
 
     def costs(self) -> dict[str, float | None]:
         """Of each entry's article, once its run has recorded one. None where no price is known."""
-        query = select(JobRow.id, col(JobRow.record)["total"])
+        query = select(JobRow.id, JobRow.record)
         query = query.join(EntryRow, col(EntryRow.article) == JobRow.id)
         with self._database.session() as session:
-            return {article: total["cost"] for article, total in session.exec(query) if total}
+            return {key: record["total"]["cost"] for key, record in session.exec(query) if record}
 
     def change(self, entry_id: str, **changes: Any) -> Entry:
         """Those fields alone, since an import may have changed others meanwhile."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlmodel import and_, col, delete, insert, or_, select
+from sqlmodel import and_, col, delete, insert, select
 
 from sayonce.store.calendar_tables import VectorRow
 from sayonce.store.database import Database
@@ -14,8 +14,8 @@ _WRITTEN = col(JobRow.status).in_(("finished", "needs-review"))
 
 class Subject(NamedTuple):
     id: str
-    topic: str
-    title: str
+    texts: tuple[str, ...]
+    """Its topic and its title. Empty in another language, as its vector will be."""
 
 
 class StoredVectors:
@@ -29,18 +29,22 @@ class StoredVectors:
         )
 
     def articles_without(self) -> list[Subject]:
-        topic, tag = (col(JobRow.brief)[name].as_string() for name in ("topic", "language"))
-        query = select(JobRow.id, topic, JobRow.title).outerjoin(VectorRow, self._is_its_vector)
-        in_language = or_(tag == self._language, tag.startswith(f"{self._language}-"))
-        query = query.where(_WRITTEN, col(VectorRow.key).is_(None), in_language)
+        # Briefs are read whole, since PostgreSQL cannot look into JSON that holds a NUL.
+        query = select(JobRow.id, JobRow.brief, JobRow.title)
+        query = query.outerjoin(VectorRow, self._is_its_vector)
         with self._database.session() as session:
-            return [Subject(*row) for row in session.exec(query)]
+            rows = session.exec(query.where(_WRITTEN, col(VectorRow.key).is_(None)))
+            return [
+                Subject(key, (brief["topic"], title) if self._speaks(brief["language"]) else ())
+                for key, brief, title in rows
+            ]
 
     def of_articles(self) -> dict[str, bytes]:
         """The newest first."""
         query = select(JobRow.id, VectorRow.vector).join(VectorRow, self._is_its_vector)
+        query = query.where(VectorRow.vector != b"").order_by(col(JobRow.created).desc())
         with self._database.session() as session:
-            return dict(session.exec(query.order_by(col(JobRow.created).desc())).all())
+            return dict(session.exec(query).all())
 
     def under(self, prefix: str) -> dict[str, bytes]:
         query = select(VectorRow.key, VectorRow.vector).where(
@@ -59,3 +63,6 @@ class StoredVectors:
         with self._database.exclusive("vectors") as session:
             session.exec(twins.where(col(VectorRow.key).in_(vectors)))
             session.exec(insert(VectorRow), params=rows)
+
+    def _speaks(self, language: str) -> bool:
+        return language.partition("-")[0] == self._language
