@@ -24,7 +24,8 @@ _OURS = {
 
 def choose_targets(names: Iterable[str], settings: Settings) -> list[str]:
     """Refuses a misspelt name before anything is written or sent."""
-    chosen = list(dict.fromkeys(name.strip() for typed in names for name in typed.split(",")))
+    typed = (name.strip() for each in names for name in each.split(","))
+    chosen = list(dict.fromkeys(filter(None, typed)))
     if not settings.targets:
         raise SayonceError("There is no target. Add a [targets.NAME] table to sayonce.toml.")
     if not chosen:
