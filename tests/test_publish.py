@@ -30,7 +30,7 @@ from machines import command
 from sayonce.publishing import publisher
 from sayonce.text.files import split_front_matter
 
-TAGS = {"R&D", "C++", "C#", "C", "no", "3.10", "🐝 bees", "a, b", "one", "two", "three"}
+TAGS = {"R&D", "C++", "C#", "C", "no", "3.10", "🐝 bees", "a, b", "one", "two", "100%ab"}
 
 
 def utc(text):

@@ -33,6 +33,7 @@ _NAMES = {
     "cover_alt": ("cover_alt", "image_alt", "featured_image_alt", "feature_image_alt"),
     "file": ("file", "image", "path", "src"),
 }
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")  # word processors leave them, and feeds forbid them
 _REMOTE = re.compile(r"(?:https?:)?//", re.IGNORECASE)
 _SLUG_CHARACTERS = 150
 _KEY = re.compile(r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*")
@@ -46,7 +47,7 @@ class PostFile:
     file: Path
 
     def __post_init__(self) -> None:
-        text = re.sub(r"\r\n?", "\n", self.text)
+        text = _CONTROL.sub(" ", re.sub(r"\r\n?", "\n", self.text))
         self.fields, self.body = read_front_matter(text, self.file)
         self._tokens = dialect().disable("front_matter").parse(self.body)
         self.title = self._take_title()

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any
+from urllib.parse import urljoin
 
 import jwt
 from jwt.utils import base64url_encode
@@ -106,7 +107,7 @@ class Ghost(Destination[GhostTarget]):
             "tags": [{"name": name} for name in tags],
             "lexical": Lexical(post, uploads).document(),
         }
-        return Packed(_fields_of(body), partial(self._save, post.key, body, copy))
+        return Packed(self._fields_of(body), partial(self._save, post.key, body, copy))
 
     def set_status(self, copy: Copy, status: Status, date: datetime.datetime | None) -> None:
         body = {"status": _ASKED[status]} if status != copy.status else {}
@@ -157,20 +158,23 @@ class Ghost(Destination[GhostTarget]):
                 address=post["url"],
                 status=_STATUSES.get(post["status"], "draft"),
                 date=date and datetime.datetime.fromisoformat(date),
-                fields=_fields_of(post),
+                fields=self._fields_of(post),
                 raw=post,
             )
+
+    def _fields_of(self, post: dict[str, Any]) -> dict[str, str]:
+        # Ghost gives a link such as /about back with its own address in front.
+        origin = re.escape(urljoin(self._site["url"], "/").rstrip("/"))
+        text = re.sub(
+            rf'(<link |href="){origin}(?:/|(?=[>"#?]))', r"\1/", readable(post["lexical"])
+        )
+        tags = "\n".join(tag["name"].casefold() for tag in post["tags"])
+        plain = {label: post[name] or "" for name, label in _PLAIN_FIELDS.items()}
+        return plain | {"tags": tags, "text": text}
 
     def _send(self, method: str, route: str, **request: Any) -> Any:
         version = {"Accept-Version": "v5.0"}
         return self._api.json(method, f"/ghost/api/admin/{route}/", headers=version, **request)
-
-
-def _fields_of(post: dict[str, Any]) -> dict[str, str]:
-    return {label: post[name] or "" for name, label in _PLAIN_FIELDS.items()} | {
-        "tags": "\n".join(tag["name"].casefold() for tag in post["tags"]),
-        "text": readable(post["lexical"]),
-    }
 
 
 def _within(text: str, limit: int) -> str | None:

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from functools import partial
-from html import escape, unescape
+from html import unescape
 from pathlib import PurePath
 from typing import Any
 
@@ -14,7 +14,7 @@ from sayonce.publishing.api import WebTarget, secret
 from sayonce.publishing.destination import Copy, Destination, Packed, Page, Status
 from sayonce.publishing.formats.blocks import Blocks, Medium, readable, wrap
 from sayonce.publishing.formats.tree import nodes_in
-from sayonce.publishing.kinds.wordpress_rest import TAXONOMIES, Rest, Terms
+from sayonce.publishing.kinds.wordpress_rest import TAXONOMIES, Rest, Terms, as_plain_field
 from sayonce.publishing.post import Image, Post
 from sayonce.templating import Templates
 
@@ -85,7 +85,7 @@ class WordPress(Destination[WordPressTarget]):
             "Content-Type": image.media_type,
             "Content-Disposition": f'attachment; filename="{image.name}"',
         }
-        query = {"slug": PurePath(image.name).stem, "alt_text": _alt(image.alt)}
+        query = {"slug": PurePath(image.name).stem, "alt_text": as_plain_field(image.alt)}
         return _medium(self._rest.post("media", query, content=image.content, headers=headers))
 
     def pack(self, post: Post, uploads: dict[str, Any], copy: Copy | None) -> Packed:
@@ -137,7 +137,7 @@ class WordPress(Destination[WordPressTarget]):
         for taxonomy, names in _terms_of(post).items():
             body[taxonomy] = [self._terms.id_of(taxonomy, name) for name in names]
         if post.cover and cover and cover.alt != post.cover.alt:
-            self._rest.post(f"media/{cover.id}", json={"alt_text": _alt(post.cover.alt)})
+            self._rest.post(f"media/{cover.id}", json={"alt_text": as_plain_field(post.cover.alt)})
         if copy is None or copy.status == "trashed":
             body["status"] = "draft"
         return str(self._rest.post(f"posts/{copy.id}" if copy else "posts", json=body)["id"])
@@ -176,8 +176,3 @@ def _terms_of(post: Post) -> dict[str, tuple[str, ...]]:
 
 def _medium(reply: dict[str, Any]) -> Medium:
     return Medium(reply["id"], reply["source_url"], unescape(reply["alt_text"]))
-
-
-def _alt(text: str) -> str:
-    """WordPress drops whatever looks like a tag or like %20 from it."""
-    return escape(text, quote=False).replace("%", "&#037;")

@@ -48,7 +48,7 @@ class Terms:
         if term := self._find(taxonomy, name):
             return int(term["id"])
         try:
-            return int(self._rest.post(taxonomy, json={"name": escape(name, quote=False)})["id"])
+            return int(self._rest.post(taxonomy, json={"name": as_plain_field(name)})["id"])
         except RefusalError as refusal:
             if refusal.reply.get("code") == "term_exists":
                 return int(refusal.reply["data"]["term_id"])
@@ -64,10 +64,15 @@ class Terms:
 
     def _find(self, taxonomy: str, name: str) -> dict[str, Any] | None:
         if (taxonomy, name) not in self._known:
-            terms = self._rest.every(taxonomy, search=escape(name, quote=False))
+            terms = self._rest.every(taxonomy, search=as_plain_field(name))
             alike = (term for term in terms if _folded(unescape(term["name"])) == _folded(name))
             self._known[taxonomy, name] = next(alike, None)
         return self._known[taxonomy, name]
+
+
+def as_plain_field(text: str) -> str:
+    """WordPress drops whatever looks like a tag or like %20 from a name or an alt text."""
+    return re.sub(r"%(?=[0-9a-fA-F]{2})", "&#037;", escape(text, quote=False))
 
 
 def _routed(route: str) -> dict[str, Any]:
