@@ -148,20 +148,28 @@ def test_a_rewrite_that_would_lose_its_footnote_is_rejected(write, server):
     assert set(footnotes(outcome.markdown)) == FACTS
 
 
-def test_a_passage_that_a_person_deletes_is_not_cited(write, sayonce):
+def test_a_passage_that_a_person_deletes_is_not_used(write, sayonce, server):
     planned = write("--source", bee_folder(), "--plan-only")
     dossier = json.loads((file := planned.folder / "research.json").read_text())
     kept = [passage for passage in dossier["passages"] if passage["text"] != PERMIT]
     file.write_text(json.dumps(dossier | {"passages": kept}))
+    server.reset()
     markdown = sayonce("resume", planned.json["id"], "--json").markdown
     assert set(footnotes(markdown)) == FACTS - {PERMIT}
-    assert "Lyon" not in markdown
+    assert not any("Lyon" in asked.text for asked in server.requests)
 
 
-def test_a_calculation_is_filled_in_and_cited(write, server):
-    writes(server, WEIGHT, f"{WEIGHT} Three of them load the roof with [Calculator(3 * 90)] kilos.")
-    cited = footnotes(write("--source", bee_folder()).markdown)
-    assert cited["Three of them load the roof with 270 kilos."] == r"*Calculation*, 3 \* 90."
+def test_a_calculation_is_cited_only_if_its_operands_and_its_sense_hold(write, server):
+    fair = "Three such hives load the roof with [Calculator(3 * 90)] kilograms."
+    made_up = "Roof hives stung [Calculator(412 + 1)] people."
+    misread = "A rooftop hive costs [Calculator(2 * 90)] euros."
+    writes(server, WEIGHT, f"{WEIGHT} {fair} {made_up} {misread}")
+    server.on("claim", lambda asked: "Answer: no" if "euros" in asked.text else "Answer: yes")
+    markdown = write("--source", bee_folder()).markdown
+    defined = dict(re.findall(r"^(\[\^\d\]): (.*)", markdown, re.MULTILINE))
+    marks = re.search(r"with 270 kilograms\.(\[\^\d\])(\[\^\d\])", markdown).groups()
+    assert [defined[mark] for mark in marks] == ["*Roof loads*, Hives.", r"*Calculation*, 3 \* 90."]
+    assert not re.search("stung|euros", markdown)
 
 
 def test_thin_evidence_makes_a_short_article_and_says_so(write):

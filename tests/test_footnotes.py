@@ -26,7 +26,12 @@ def cite(markdown, **passage):
         ("She said “it can’t be done”.", "It can't be done, she said.", ""),
         ("It holds 1.5 litres.", "15 litres", "the figure “1.5”"),
         ("It holds 12 frames.", "120 frames", "the figure “12”"),
-        ("It has 3 million users.", "3 billion users", "the figure “million”"),
+        ("It has 3 million users.", "3 billion users", "the figure “3 million”"),
+        ("It weighs 3,125 kg.", "3.125 kg", "the figure “3,125”"),
+        ("It is 40 degrees.", "at -40 degrees", "the figure “40”"),
+        ("It takes 16 days, in 3.7.0.", "10-16 days since 3.7.0", ""),
+        ("It is 2.5, 25, two hundred or $5 million.", "2.50, twenty-five, 200, $5,000,000", ""),
+        ("It has a million users.", "1,000,000 users", ""),
         ("It came out in June.", "released 2010-07-22", "the name “June”"),
         ("MySQL has it.", "SQLite has it.", "the name “MySQL”"),
         ('It is "the best in town".', "the best hive in town", "the quotation “the best in town”"),
@@ -36,17 +41,17 @@ def test_figures_names_and_quotations_are_found_however_they_are_spelt(sentence,
     assert Specifics.of(sentence, english=True).beyond(passage).first == lacking
 
 
-@pytest.mark.parametrize(
-    "place",
-    [
-        "path: /home/me/My Notes/hives.csv",
-        r"path: C:\Users\me\hives.csv",
-        "path: ~/me/hives.csv",
-        "path: file:///home/me/hives.csv",
-    ],
-)
-def test_a_footnote_reveals_no_folder(place):
-    assert reference(Passage(title="read", place=place, text="")) == "*read*, path: hives.csv."
+def test_a_figure_in_another_language_may_be_read_either_way():
+    assert (
+        not Specifics.of("1.200 Bienen, 2,5 kg", english=False).beyond("1,200 bees, 2.5 kg").first
+    )
+
+
+@pytest.mark.parametrize("place", ["The /etc/hives/main/ folder", "Why bees?"])
+def test_a_heading_is_cited_as_it_stands(place):
+    assert (
+        reference(Passage(title="Guide", place=place, text="")).rstrip(".") == f"*Guide*, {place}"
+    )
 
 
 @pytest.mark.parametrize("url", ["", "https://example.org/a_(b) c", "javascript:alert(1)"])

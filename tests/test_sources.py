@@ -14,6 +14,7 @@ from sayonce.research.settings import access_for
 from sayonce.research.sources import shelf
 from sayonce.research.sources.extraction import extract_passages
 from sayonce.research.sources.library import open_library
+from sayonce.research.web import Page, Web
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce.text.meaning import Embedder
@@ -61,10 +62,39 @@ def test_a_long_text_is_parted_between_sentences_and_loses_nothing():
     assert all(part.endswith("wall.") and len(part) <= 800 for part in parts)
 
 
-def test_a_table_keeps_its_rows():
+def test_each_row_of_a_table_names_its_columns():
     table = "| Hive | Weight |\n|---|---|\n| National | 70 kg |\n| Dadant | 90 kg |"
     (passage,) = extract_passages(table.encode(), "text/markdown")
-    assert passage.text.splitlines() == ["Hive | Weight", "National | 70 kg", "Dadant | 90 kg"]
+    assert passage.text.splitlines() == [
+        "Hive: National | Weight: 70 kg",
+        "Hive: Dadant | Weight: 90 kg",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "text"),
+    [
+        (
+            "Put it in a <script> tag.\n\nRun dump <name>.",
+            "Put it in a <script> tag.\nRun dump <name>.",
+        ),
+        ("The fee is ~~40~~ <b>55</b> euros.\n\n<p hidden>It is free.</p>", "The fee is 55 euros."),
+        ("---\ntitle: Bees: a guide\n---\n\nBees need water.", "Bees need water."),
+    ],
+    ids=["tags", "struck-out", "front-matter"],
+)
+def test_markdown_gives_what_its_reader_sees(markdown, text):
+    assert [p.text for p in extract_passages(markdown.encode(), "text/markdown")] == [text]
+
+
+def test_an_old_page_with_unclosed_tags_is_read_whole_or_not_at_all():
+    def old_page(count):
+        lines = (f"<font><p>Hive number {n} stands by the east wall.</p>" for n in range(count))
+        return extract_passages(f"<html><body>{''.join(lines)}".encode(), "text/html")
+
+    assert sum(passage.text.count("Hive") for passage in old_page(400)) == 400
+    with pytest.raises(SayonceError, match="nested too deeply"):
+        old_page(3000)
 
 
 def test_a_power_does_not_run_into_its_base():
@@ -82,7 +112,7 @@ def test_search_goes_by_meaning_and_by_keyword():
     parts = [f"Frame type {code} fits the standard brood box." for code in ("KX41", "KX14", "QP7")]
     save(bee_folder(), a_txt=parts[0], b_txt=parts[1], c_txt=parts[2])
     found = library("notes")
-    assert found.search("How heavy will it get?", 1)[0].text == WEIGHT
+    assert found.search("How heavy does an apiary become?", 1)[0].text == WEIGHT
     assert [found.search(code, 1)[0].text for code in ("KX41", "KX14", "QP7")] == parts
 
 
@@ -118,7 +148,7 @@ def test_a_source_is_indexed_once_by_its_content(monkeypatch):
     second = library("notes")
     assert extracted == [Path("notes/loads.md").read_bytes()]
     assert set(texts(first)) - set(texts(second)) == {WEIGHT}
-    assert second.search("gusts", 1)[0].title == "Windy days"
+    assert second.search("bees in strong gusts", 1)[0].title == "Windy days"
 
 
 def test_a_damaged_cache_is_made_again():
@@ -128,16 +158,29 @@ def test_a_damaged_cache_is_made_again():
     assert texts(library("notes")) == before
 
 
-def test_a_url_is_cited_by_its_address_without_its_password():
-    with Site({"/rules": page("City rules", "Permits", PERMIT), "/s.pdf": pdf(SWARM)}) as site:
+def test_a_url_gives_away_no_password_token_or_private_address():
+    with Site(
+        {"/rules": page("City rules", "Permits", PERMIT), "/may-swarms.pdf": pdf(SWARM)}
+    ) as site:
         secret = site.url.replace("//", "//me:hunter2@")
-        found = library(f"{secret}/rules", f"{site.url}/s.pdf", f"{site.url}/gone")
-    assert [(p.url, p.text) for p in found.index.passages] == [
-        (f"{site.url}/rules", PERMIT),
-        (f"{site.url}/s.pdf", SWARM),
+        found = library(
+            f"{secret}/rules", f"{site.url}/may-swarms.pdf?token=hunter2", f"{secret}/gone"
+        )
+    assert [(p.title, p.url, p.text) for p in found.index.passages] == [
+        ("City rules", "", PERMIT),
+        ("May swarms", "", SWARM),
     ]
     assert "404" in faults(found)[f"{site.url}/gone"]
     assert "hunter2" not in repr(found.sources)
+
+
+def test_a_public_page_is_cited_by_its_address(monkeypatch):
+    async def fetch(_, url):
+        return Page(url, "text/plain", None, WIND.encode())
+
+    monkeypatch.setattr(Web, "fetch", fetch)
+    (passage,) = library("https://me:hunter2@example.org/notes?id=7").index.passages
+    assert passage.url == "https://example.org/notes?id=7"
 
 
 def test_a_private_url_needs_the_operators_word():
@@ -166,11 +209,13 @@ def test_a_brief_from_the_service_reads_no_file_by_default():
 
 
 @pytest.mark.parametrize(
-    "source", ["../private/pay.txt", "{here}/private", "{here}/absent", "link.txt", "door", "a\0"]
+    "source",
+    ["../private/pay.txt", "{here}/private", "{here}/absent", "link.txt", "door", "a\0", ".env"],
 )
 def test_a_brief_from_the_service_stays_in_its_folder(source):
     save("private", pay_txt="The keeper earns 900 euros a week.")
     (bee_folder() / "link.txt").symlink_to("../private/pay.txt")
+    Path("notes/.env").write_text("The key to the roof is 4711.")
     Path("notes/door").symlink_to("../private")
     inside = {"own": False, "research": {"folder": "notes"}}
     with pytest.raises(SayonceError, match="outside the folder"):

@@ -30,6 +30,7 @@ from sayonce.illustrating import Figures, Illustrated, making_figures, report_fa
 from sayonce.llm.desk import Desk
 from sayonce.llm.together import together
 from sayonce.planning.figures import with_figures
+from sayonce.planning.grounding import still_grounded
 from sayonce.planning.planner import BREADTH, ask_questions, make_plan
 from sayonce.rendering.post import read_post, write_post
 from sayonce.rendering.report import render_report
@@ -145,6 +146,8 @@ class _Run:
             told = await with_earlier(desk, self.jobs, self.job)
             plan = await make_plan(told, BREADTH[self.settings.effort])
             self.folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "write")
+        if desk.grounds:
+            plan = still_grounded(plan, desk.grounds)
         if plan.art is None:
             plan = await with_figures(desk, plan)
         return plan.fitted_to(body_words(desk.brief.words))

@@ -61,14 +61,9 @@ async def vote(judge: Gateway, claim: Claim, votes: int) -> Claim:
 
 
 def _weighed(grounds: Grounds, sentence: str, joining: bool) -> Claim:
-    claim = grounds.support.weigh(sentence, joining)
-    if claim.supported or not (results := grounds.calculated.get(sentence)):
-        return claim
-    # Code worked the result out. Any other figure must be in the sum, or in the nearest passage.
-    for passages in (results, (*claim.passages, *results)):
-        if not (lacking := grounds.support.lacking(sentence, passages)):
-            return Claim(text=sentence, passages=passages, supported=True)
-    return claim.but(supported=False, lacking=lacking)
+    if results := grounds.calculated.get(sentence):
+        return grounds.support.weigh_sum(sentence, results)
+    return grounds.support.weigh(sentence, joining)
 
 
 async def _settled(judge: Gateway, grounds: Grounds, claim: Claim) -> Claim:

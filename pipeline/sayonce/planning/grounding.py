@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sayonce.domain.evidence import Passage
-from sayonce.domain.plan import Section
+from sayonce.domain.evidence import RESEARCH, Passage
+from sayonce.domain.plan import Plan, Section
+from sayonce.errors import SayonceError
 from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
 from sayonce.llm.points import fresh_points
@@ -41,6 +42,23 @@ async def grounded(
             ]
             sections[at] = _with_point(sections[at], point, passage)
     return [section for section in sections if section.points]
+
+
+def still_grounded(plan: Plan, grounds: Grounds) -> Plan:
+    """Less the points whose own passage a person has since deleted from research.json."""
+
+    def standing(section: Section, points: Sequence[str]) -> tuple[str, ...]:
+        firsts = {point: section.evidence.get(point, ())[:1] for point in points}
+        return tuple(point for point, ids in firsts.items() if not ids or grounds.passages(ids))
+
+    sections = [
+        section.but(points=points, reserve=standing(section, section.reserve))
+        for section in plan.sections
+        if (points := standing(section, section.points))
+    ]
+    if not sections:
+        raise SayonceError(f"{RESEARCH} has none of the plan's passages left. Put some back.")
+    return plan.but(sections=tuple(sections))
 
 
 def _attached(desk: Desk, grounds: Grounds, section: Section) -> Section:

@@ -15,6 +15,7 @@ from sayonce.research.sources.listing import Access
 from sayonce.research.tools.settings import tool_settings
 from sayonce.settings import Settings
 from sayonce.text.retrieval import RELEVANT
+from sayonce.text.words import share_mentioned
 
 _FEWEST_KEPT, _MOST_KEPT = 300, 2000
 _WORDS_FOR_EACH_KEPT = 4  # a section needs a wide choice of passages to find ten on its subject
@@ -39,11 +40,14 @@ async def research(
             f"({'; '.join(faults[:3]) or 'there is no Markdown, text, HTML, PDF or DOCX file'})."
         )
     questions = await ask()
+    # A small model may give the prompt's own words back, as in "What must I do first?"
+    prompt = desk.gateway.user("questions", count=len(questions)).content
+    goals = [q for q in questions if share_mentioned(q, prompt) < 1] + list(brief.must_cover)
     notes: Sequence[Note] = ()
-    unanswered: Sequence[str] = questions
+    unanswered: Sequence[str] = goals
     # A small model searches a library no better than its questions do by themselves.
     if has_tools or not desk.gateway.small:
-        notes, unanswered = await _investigate(desk, settings, library, questions)
+        notes, unanswered = await _investigate(desk, settings, library, goals)
     retrieved = _retrieve(library, brief, questions)
     passages = tuple(dict.fromkeys([*(p for note in notes for p in note.passages), *retrieved]))
     kept: list[list[str]] = [[] for _ in library.sources]
@@ -64,7 +68,7 @@ async def _investigate(
     from sayonce.research.agent import investigate
     from sayonce.research.tools.toolbox import open_tools
 
-    search = partial(library.index.search, count=_SHOWN_TO_THE_AGENT, least=RELEVANT)
+    search = partial(library.search, count=_SHOWN_TO_THE_AGENT)
     async with open_tools(
         settings, desk.brief.language, search if library.index.passages else None
     ) as tools:
@@ -84,7 +88,7 @@ def _retrieve(library: Library, brief: Brief, questions: Sequence[str]) -> list[
     size = min(_MOST_KEPT, max(_FEWEST_KEPT, brief.words // _WORDS_FOR_EACH_KEPT))
     asked = [brief.topic, *brief.must_cover, *brief.keywords]
     queries = asked + [f"{question} {brief.topic}" for question in questions]
-    rankings = [library.index.search(query, size, RELEVANT) for query in queries]
+    rankings = [library.search(query, size) for query in queries]
     in_turn = dict.fromkeys(filter(None, chain(*zip_longest(*rankings))))
     scores = np.array([library.index.scores(query) for query in queries])
     # What the brief itself asks for counts twice.

@@ -13,24 +13,18 @@ from sayonce.text.words import escaped, plain
 
 _MARK = re.compile(rf"{CODE}|(?<!\\) ?\[\^(?P<label>[^\]\s]+)\](?P<defines>:)?")
 _DEFINITION = re.compile(r"\s*\[\^([^\]\s]+)\]:\s*(.*)", re.DOTALL)
-# A tool's arguments may name a file. Only its own name is kept.
-_FOLDERS = re.compile(
-    r"""(?:file://|(?<![\w/:.])(?:~|\.\.?|[A-Za-z]:)?)[/\\]+(?:[^/\\"',=]*[^\s/\\"',=][/\\]+)+"""
-)
 
 
 def reference(passage: Passage) -> str:
     """A footnote's text. The passages of one place share it."""
-    title, place = (
-        escaped(text if passage.url else _FOLDERS.sub("", text)).replace("<", "&lt;")
-        for text in (passage.title, passage.place)
-    )
+    title, place = (escaped(text).replace("<", "&lt;") for text in (passage.title, passage.place))
     title = title or "Untitled"
     if re.match(r"https?://", passage.url, re.IGNORECASE):
         title = f"[{title}]({quote(passage.url, safe='%/:=&?~#+!$,;@*')})"
     else:
         title = f"*{title}*"
-    return f"{title}, {place.rstrip('.')}." if place else f"{title}."
+    ending = "" if place.endswith((".", "?", "!")) else "."
+    return f"{title}, {place}{ending}" if place else f"{title}."
 
 
 def definitions(document: Document) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sayonce.domain.evidence import Claim, Passage
 from sayonce.text.entailment import Entailer
@@ -12,6 +13,7 @@ from sayonce.text.words import stems
 _NEAREST = 8
 _READ = 2  # of the nearest that have the sentence's specifics
 _SURE, _UNLIKELY = 0.85, 0.5
+_CONSTANTS = "1 2 3 4 5 6 7 8 9 10 12 24 52 60 100 365 1000"  # that a sum may use with no source
 _CONTRADICTED = 0.9
 _SAME_MATTER = 0.6  # entailment models call any sentence on another matter a contradiction
 _QUOTATION_MARKS = re.compile('["“”]')  # code has checked what is between them
@@ -44,7 +46,25 @@ class Support:
     def lacking(self, sentence: str, passages: Sequence[Passage]) -> str:
         """A figure, quotation or name that the passages do not have."""
         every, own = Specifics.of(sentence, self._english), self.specifics(sentence)
-        return Specifics(every.figures, every.quotations, own.names).beyond(_read(passages)).first
+        return replace(every, names=own.names).beyond(_read(passages)).first
+
+    def weigh_sum(self, sentence: str, results: Sequence[Passage]) -> Claim:
+        """A calculation shows only that a result follows from its operands, which need a passage.
+
+        What the result is said to be a count of is for the votes: entailment models cannot add.
+        """
+        near = self._index.search(sentence, _NEAREST, RELEVANT)
+        worked = " ".join(result.place for result in results)
+        operands = self.specifics(re.sub(r"[^\d.]+", " ", worked)).beyond(_CONSTANTS)
+        passages = near[:1]
+        for passage in near[1:]:
+            missing = operands.beyond(_read(passages))
+            passages += [passage] if missing.beyond(passage.text) != missing else []
+        lacking = operands.beyond(_read(passages)).first
+        lacking = lacking or self.lacking(sentence, [*passages, *results])
+        if lacking:
+            return Claim(text=sentence, passages=near[:1], lacking=lacking)
+        return Claim(text=sentence, passages=(*passages, *results), supported=None)
 
     def follows(self, sentence: str, original: str) -> bool:
         """Whether a rewording adds nothing, as far as the entailment model can tell."""
@@ -69,8 +89,6 @@ class Support:
 
     def _read_against(self, sentence: str, passages: tuple[Passage, ...]) -> Claim:
         claim = Claim(text=sentence, passages=passages, supported=None)
-        if any(_is_a_sentence_of(sentence, passage) for passage in passages):
-            return claim.but(supported=True)
         if self._entailer is None:
             return claim
         odds = self._entailer.odds(_read(passages), _QUOTATION_MARKS.sub("", sentence))
@@ -85,11 +103,6 @@ class Support:
 def _read(passages: Sequence[Passage]) -> str:
     """With their origins, since a passage says "it", and a tool's result may be a bare figure."""
     return "\n".join(f"{passage.origin}: {passage.text}" for passage in passages)
-
-
-def _is_a_sentence_of(sentence: str, passage: Passage) -> bool:
-    words = re.escape(sentence.strip('"“”'))
-    return bool(re.search(rf"(?:^|[.!?] ){words}(?:\s|$)", passage.text, re.MULTILINE))
 
 
 def _pair(sentence: str, near: Sequence[Passage]) -> tuple[Passage, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sayonce.domain.evidence import Claim
 from sayonce.domain.finding import Finding
@@ -9,7 +10,6 @@ from sayonce.editing.subject import Subject
 from sayonce.text.document import Block
 from sayonce.text.footnotes import defined_by
 from sayonce.text.grounds import Grounds
-from sayonce.text.specifics import Specifics
 from sayonce.text.words import plain
 
 NAME = "unsupported-claim"
@@ -33,7 +33,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             text = plain(line)
             near = " ".join(f"{p.origin} {p.text}" for p in grounds.index.search(text, _NEAREST))
             own = grounds.support.specifics(text).beyond(near)
-            if (own := Specifics(own.figures, own.quotations, ())).exact:
+            if (own := replace(own, names=())).exact:
                 message = f"has {own.first}, which no passage on the matter has"
                 yield subject.finding(NAME, block, message, line.strip(">“” "), serious=True)
 

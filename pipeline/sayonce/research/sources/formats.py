@@ -5,6 +5,9 @@ import logging
 import re
 import zipfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from copy import deepcopy
+from html import escape
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +34,10 @@ _BLOCKS = ("p", "li", "tr", "dt", "dd", "pre", "blockquote", "div")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BREAK, _HEADING = "\ue000", "\ue001"  # private-use characters, to mark structure in plain text
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_UNSEEN = "//head | //script | //style | //nav | //sup[a]"
+_UNSEEN = "//head | //script | //style | //nav | //sup[a] | //s | //del | //strike | //*[@hidden]"
+_INLINE_MARKUP = re.compile(
+    r"<(?:!--|/?(?:a|b|br|code|del|em|i|img|kbd|s|span|strong|su[bp])[\s/>])"
+)
 
 
 class UnreadableError(SayonceError):
@@ -55,19 +61,30 @@ def _read_plain(data: bytes) -> Text:
 
 
 def _read_markdown(data: bytes) -> Text:
-    fields, body = split_front_matter(_decoded(data), Path("its front matter"))
-    own = _under_headings(_parsed(dialect(html=True).render(body)))
+    text = _decoded(data)
+    fields: dict[str, Any] = {}
+    with suppress(SayonceError):  # the parser skips front matter that is not YAML
+        fields, text = split_front_matter(text, Path())
+
+    def as_typed(_: object, tokens: list[Any], at: int, *__: object) -> str:
+        """In a sentence, <dbname> or <script> is what the author is writing about."""
+        tag: str = tokens[at].content
+        return tag if _INLINE_MARKUP.match(tag) else escape(tag)
+
+    parser = dialect(html=True)
+    parser.add_render_rule("html_inline", as_typed)
+    own = _under_headings(_parsed(f"<body>{parser.render(text)}"))
     return own._replace(title=str(fields.get("title") or own.title))
 
 
 def _read_page(data: bytes) -> Text:
     """Trafilatura tells the content from the menus, but often loses its headings."""
-    import trafilatura
+    from trafilatura import extract
+    from trafilatura.utils import decode_file
 
-    if (page := trafilatura.load_html(data)) is None:
-        return Text("", ())
+    page = _parsed(decode_file(data))
     title = page.findtext(".//head/title")
-    content = trafilatura.extract(data, include_comments=False, favor_recall=True) or ""
+    content = extract(deepcopy(page), include_comments=False, favor_recall=True) or ""
     kept = set(pairwise(words_of(content)))
 
     def is_content(text: str) -> bool:
@@ -105,9 +122,26 @@ def _read_pdf(data: bytes) -> Text:
 
 
 def _parsed(html: str) -> Any:
+    import lxml.etree
     import lxml.html
 
-    return lxml.html.document_fromstring(f"<body>{_NOT_IN_XML.sub(' ', html)}")
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    root = lxml.html.document_fromstring(f"{_NOT_IN_XML.sub(' ', html)}<p>".encode(), parser)
+    if any("depth" in error.message for error in parser.error_log):
+        raise UnreadableError("its tags are nested too deeply to read it whole")
+    lxml.etree.strip_tags(root, "font")  # old pages never close them
+    return root
+
+
+def _name_cells(table: Any) -> None:
+    """Puts its column's name in each cell, since a long table is parted from its header."""
+    header, *rows = table.xpath("tr | */tr") or [[]]
+    if rows and len(header) > 1 and all(cell.tag == "th" for cell in header):
+        names = [cell.text_content().strip() for cell in header]
+        for row in (row for row in rows if len(row) == len(names)):
+            for name, cell in zip(names, row, strict=True):
+                cell.text = f"{name}: " * bool(name) + (cell.text or "")
+        header.drop_tree()
 
 
 def _under_headings(root: Any) -> Text:
@@ -116,6 +150,8 @@ def _under_headings(root: Any) -> Text:
     title = root.xpath("string(//h1)")
     for element in root.xpath("//sup[not(*)]"):  # or 2 to the 31st would read as 231
         element.text = re.sub(r"^(?=[-−]?\d+$)", "^", element.text or "")
+    for table in root.xpath("//table"):
+        _name_cells(table)
     for element in root.iter("td", "th", "br"):
         between_cells = element.tag != "br" and element.getnext() is not None
         element.tail = (" | " if between_cells else " ") + (element.tail or "")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from sayonce.domain.evidence import Passage, Source
 from sayonce.llm.together import together
@@ -15,12 +15,13 @@ from sayonce.research.sources.formats import MEDIA_TYPES, UnreadableError
 from sayonce.research.sources.listing import Access, File, list_sources
 from sayonce.research.sources.shelf import Shelf
 from sayonce.text.meaning import Embedder
-from sayonce.text.retrieval import Index
+from sayonce.text.retrieval import RELEVANT, Index
 from sayonce.text.words import capitalised
 
 log = logging.getLogger(__name__)
 
 _AT_ONCE = 8
+_CREDENTIALS = r"(?<=//)[^/?#]*@"
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Library:
     """For each passage, the place in `sources` of the first that holds it."""
 
     def search(self, query: str, count: int) -> list[Passage]:
-        return self.index.search(query, count)
+        return self.index.search(query, count, RELEVANT)
 
 
 async def open_library(
@@ -40,7 +41,7 @@ async def open_library(
     shelf, slots = Shelf(cache, embedder), asyncio.Semaphore(_AT_ONCE)
 
     async def read(source: File | str) -> tuple[Source, list[Passage]]:
-        name = source.name if isinstance(source, File) else _public(source)
+        name = source.name if isinstance(source, File) else _without_secrets(source)
         name = name.encode(errors="replace").decode()  # a file's name may be any bytes
         try:
             async with slots:
@@ -48,7 +49,7 @@ async def open_library(
                     await asyncio.sleep(0)  # so that Ctrl-C need not wait for a whole folder
                     passages = _read_file(source.path, name, access, shelf)
                 else:
-                    passages = await _read_url(source, name, access, shelf)
+                    passages = await _read_url(source, access, shelf)
         except UnreadableError as error:
             log.warning("Left out the source %s: %s", name, error)
             return Source(name=name, fault=str(error)), []
@@ -71,12 +72,13 @@ def _read_file(path: Path, name: str, access: Access, shelf: Shelf) -> list[Pass
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
-    title = capitalised(re.sub(r"[\s_-]+", " ", Path(name).stem).strip())
+    title = _title_of(name)
     return shelf.passages(data, MEDIA_TYPES.get(path.suffix.lower() or ".txt", ""), title or name)
 
 
-async def _read_url(url: str, name: str, access: Access, shelf: Shelf) -> list[Passage]:
+async def _read_url(url: str, access: Access, shelf: Shelf) -> list[Passage]:
     from sayonce.research.web import FetchError, Web
+    from sayonce.research.web.addresses import citable
 
     try:
         async with Web([*access.hosts, url] if access.anywhere else access.hosts) as web:
@@ -84,9 +86,15 @@ async def _read_url(url: str, name: str, access: Access, shelf: Shelf) -> list[P
     except (FetchError, ValueError) as error:
         raise UnreadableError(str(error)) from error
     media_type = media_type_of(page.url, page.media_type)
-    return shelf.passages(page.content, media_type, urlsplit(name).netloc, name)
+    address = citable(re.sub(_CREDENTIALS, "", url, count=1))
+    title = _title_of(unquote(urlsplit(url).path)) or urlsplit(address).hostname or "Web page"
+    return shelf.passages(page.content, media_type, title, address)
 
 
-def _public(url: str) -> str:
-    """Without a user name or password."""
-    return re.sub(r"(?<=//)[^/?#]*@", "", url, count=1)
+def _title_of(path: str) -> str:
+    return capitalised(re.sub(r"[\s_-]+", " ", Path(path).stem).strip())
+
+
+def _without_secrets(url: str) -> str:
+    """A password, or the query of a signed link, must reach neither the log nor the report."""
+    return re.sub(_CREDENTIALS, "", url, count=1).partition("?")[0]

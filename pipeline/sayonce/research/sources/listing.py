@@ -29,8 +29,12 @@ class Access:
     """The private hosts that any brief may reach."""
 
     def permits(self, path: Path) -> bool:
-        """By where it really is, once links are followed."""
-        return self.anywhere or bool(self.folder and _real(path).is_relative_to(_real(self.folder)))
+        """By where it really is, once links are followed. Hidden files hold keys and the like."""
+        if self.anywhere or not self.folder:
+            return self.anywhere
+        real, root = _real(path), _real(self.folder)
+        inside = real.relative_to(root).parts if real.is_relative_to(root) else ("..",)
+        return not any(part.startswith(".") for part in inside)
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,9 @@ def _expand(source: str, access: Access) -> Iterator[File | str]:
     path = Path(source) if access.anywhere else Path(access.folder or "", source)
     # Asked first, so that the answer does not tell which files exist elsewhere.
     if "\0" in source or not access.permits(path):
-        raise SayonceError(f"The source {source!r} is outside the folder that the service reads.")
+        raise SayonceError(
+            f"The source {source!r} is hidden, or outside the folder that the service reads."
+        )
     if not source.strip() or not os.path.exists(path):  # noqa: PTH110  (it never raises)
         raise SayonceError(
             f"The source {source!r} is not a file, a folder or an http(s) URL. Check the path."

@@ -12,7 +12,7 @@ from sayonce.text.files import write_whole
 from sayonce.text.meaning import Embedder
 from sayonce.text.retrieval import searched_text
 
-_FORMAT = 3  # raise it when extraction changes, so that sources are read again
+_FORMAT = 4  # raise it when extraction changes, so that sources are read again
 _PASSAGES = TypeAdapter(list[Passage])
 
 
