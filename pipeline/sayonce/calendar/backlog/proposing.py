@@ -49,7 +49,9 @@ class Proposer:
         for _ in range(_WAVES):
             lists = await together(self._ask(*lead) for lead in islice(leads, _ASKED_AT_ONCE))
             for proposal in filter(None, chain(*zip_longest(*lists))):
-                if fault := self._fault(proposal.topic, [topic for topic, _ in kept]):
+                if proposal.topic in (topics := [topic for topic, _ in kept]):
+                    continue
+                if fault := self._fault(proposal.topic, topics):
                     self.dropped[proposal.topic] = fault
                 else:
                     kept.append(proposal)

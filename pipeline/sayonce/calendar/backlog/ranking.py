@@ -13,7 +13,7 @@ from sayonce.llm.gateway import Shape, UnusableReplyError
 
 _BALLOT = 20
 _RECENT = 10
-_VARIETY = 0.4  # any more, and the topic that strays furthest comes first
+_NEAR_ENOUGH = 0.35  # any nearer to the objective, and a topic is only more general
 
 
 async def rank(desk: Desk, topics: Sequence[str], recent: Sequence[str]) -> list[int]:
@@ -38,14 +38,14 @@ async def rank(desk: Desk, topics: Sequence[str], recent: Sequence[str]) -> list
 
 
 def _by_score(desk: Desk, topics: Sequence[str], recent: Sequence[str]) -> list[int]:
-    """Near the objective, and unlike both the latest posts and the topics ahead of it."""
+    """On the objective but narrower, and unlike the latest posts and the topics ahead of it."""
     embedder, objective = desk.embedder, desk.brief.topic
-    nearness = embedder.similarities(topics, [objective])[:, 0]
-    overlap = embedder.similarities_within(objective, topics, recent).max(axis=1, initial=0)
-    mutual = embedder.similarities_within(objective, topics, topics)
+    nearness = embedder.similarities(topics, [objective])[:, 0].clip(max=_NEAR_ENOUGH)
+    overlap = embedder.similarities(topics, [objective, *recent]).max(axis=1)
+    mutual = embedder.similarities(topics, topics)
     order: list[int] = []
     for _ in topics:
-        scores = nearness - _VARIETY * overlap
+        scores = nearness - overlap / 2
         scores[order] = -np.inf
         order.append(int(scores.argmax()))
         overlap = np.maximum(overlap, mutual[order[-1]])
