@@ -22,7 +22,9 @@ def require(*programs):
     """Each is a command or a path."""
     for program in programs:
         if not (program.exists() if isinstance(program, Path) else shutil.which(program)):
-            unavailable(f"{program} is missing; tests/install installs it")
+            unavailable(
+                f"{program} is missing; SAYONCE_TESTS_REQUIRE_PROGRAMS=1 tests/run installs it"
+            )
 
 
 @contextmanager

@@ -135,6 +135,7 @@ def test_a_draft_goes_live_is_updated_in_place_and_stays_live(blog, publish):
     (before,) = blog.posts()
 
     edit(file, "Bees need water.", "Bees need shade.")
+    publish(file)
     edit(file, "title: Keeping bees", "title: Hives up high\nslug: hives")
     edit(file, "A hive", "Two hives")
     updated = publish(file)
@@ -238,6 +239,7 @@ def test_an_edit_that_moves_no_timestamp_is_noticed(blog, publish, sayonce):
 def test_a_post_that_a_person_took_down_stays_down(blog, publish, sayonce):
     publish(file := post_file(), "--live")
     blog.unpublish(blog.posts()[0])
+    assert publish(file)["status"] == "draft"
     assert "was unpublished" in sayonce("publish", file, "--to", "blog", "--live").error
     blog.delete(blog.posts()[0])
     assert "was deleted" in sayonce("publish", file, "--to", "blog").error
@@ -360,6 +362,18 @@ def test_commands_at_the_same_moment_make_one_post(blog, processes):
         processes.start(command, "publish", file, "--to", "blog", "--live")
     assert processes.exit_codes() == [0, 0, 0]
     assert_once(blog, "water")
+
+
+@on("wordpress")
+def test_a_persons_category_and_time_outlast_the_same_command(blog, publish):
+    publish(file := post_file(), "--at", "2035-01-15 09:00")
+    theirs = {"categories": [blog.api("POST", "categories", {"name": "Theirs"})["id"]]}
+    blog.api("POST", f"posts/{blog.posts()[0]['id']}", theirs | {"date_gmt": "2036-01-01T00:00:00"})
+    edit(file, "water", "shade")
+    assert publish(file, "--at", "2035-01-15 09:00")["action"] == "updated"
+    (post,) = blog.api("GET", "posts", status="future")
+    assert (post["categories"], post["date_gmt"][:4]) == (theirs["categories"], "2036")
+    assert publish(file, "--at", "2035-01-15 09:00", "--force")["date"].startswith("2035")
 
 
 @on("wordpress")

@@ -16,9 +16,12 @@ from sqlalchemy import MetaData
 
 from blogs.fixtures import SHORT, edit, on, post_file, set_targets
 from machines import open_jobs
+from sayonce.delivery import deliver, open_parcel
 from sayonce.domain.moment import read_moment
 from sayonce.publishing.formats.markdown import Markdown
+from sayonce.publishing.release import Wish
 from sayonce.rendering.html import anchor_headings
+from sayonce.settings import load_settings
 from sayonce.store.database import MIGRATIONS
 from sayonce.text.markdown import dialect
 from scripted import Response
@@ -81,10 +84,9 @@ def test_a_file_stays_one_post_when_it_is_retitled_moved_or_rewritten(blog, publ
     publish(file := post_file())
     edit(file, "Keeping bees", "Bees up high")
     assert publish(file)["action"] == "updated"
-    edit(file, "Bees up high", "Bees up high\nslug: keeping-bees")
     file = file.rename(file.with_name("moved.md"))
     assert publish(file)["action"] == "unchanged"
-    file.write_text(OTHER)
+    file.write_text(OTHER.replace("Keeping bees", "Bees up high"))
     assert publish(file)["action"] == "updated"
     assert [post["slug"] for post in blog.posts()] == ["keeping-bees"]
     assert blog.images() == []
@@ -100,6 +102,39 @@ def test_another_text_in_the_same_file_or_with_the_same_slug_is_another_post(
     file.write_text(OTHER.replace("Keeping bees", "Lighting a smoker"))
     assert publish(file)["action"] == "created"
     assert ["need water" in post["text"] for post in blog.posts()] == [True, False]
+
+
+@on("hugo")
+def test_next_months_post_in_last_months_file_replaces_nothing(blog, publish, sayonce):
+    publish(file := post_file(), "--live")
+    file.write_text(SHORT.replace("Keeping bees", "Keeping wasps").replace("Bees", "Wasps"))
+    for _ in range(2):
+        assert "under another name" in sayonce("publish", file, "--to", "blog").error
+    edit(file, "tags:", "publish_id: wasps\ntags:")
+    publish(file)
+    assert [post["status"] for post in blog.posts()] == ["live", "draft"]
+
+
+@on("hugo")
+def test_a_jekyll_post_keeps_its_name_and_loses_its_comments(blog, publish):
+    text = (
+        "---\ntitle: Hello\ncategories: jekyll update\n---\nOne<!-- ask *Bob* --> `<!-- a -->`.\n"
+        "<!--more-->\n\n<!--\nA note\n\nof two parts\n-->\n\n<!-- too --> Two.\n"
+    )
+    publish(post_file(text, "old/2020-03-04-welcome-here.markdown"), "--live")
+    (post,) = blog.posts()
+    assert (post["slug"], post["categories"]) == ("welcome-here", ["jekyll", "update"])
+    assert post["date"].date() == datetime.date(2020, 3, 4)
+    assert post["text"].rpartition("---")[2].split() == ["One", "`<!--", "a", "-->`.", "Two."]
+
+
+@on("hugo")
+def test_a_flow_that_names_no_time_keeps_a_schedule(blog, publish):
+    publish(file := post_file(), "--at", "2035-01-15")
+    set_targets(blog=blog.table | {"live": True})
+    jobs, wish = open_jobs(), Wish(live=True, attended=False)
+    post = open_parcel(jobs, str(file), load_settings(), wish).post
+    assert deliver(jobs, post, "blog", load_settings(), wish).status == "scheduled"
 
 
 @on("hugo")

@@ -95,7 +95,7 @@ def test_an_article_that_needs_review_never_goes_live_unattended(service, blogs,
 def test_a_publishing_run_that_is_killed_is_recovered(service, blogs):
     api = service.api
     api.settled(written := api.submit())
-    with Publications(open_jobs().database, f"hugo {blogs['open'].path}").holding():
+    with Publications(open_jobs().database, f"hugo {blogs['open'].path}/content/posts").holding():
         run = publish_run(api, article_id(written), live=True)
         eventually(lambda: api.tasks(run), "the task")
         service.process_of(run).kill()

@@ -1,6 +1,7 @@
 """Git for Hugo and Jekyll, and the pages of a site of our own."""
 
 import datetime
+import shutil
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -88,6 +89,67 @@ def test_a_theme_without_covers_can_have_it_in_the_text(blog, publish):
     page = Reading(blog.page(post))
     assert list(page.images) == ["A hive", "A chart"]
     assert page.meta("author") == ["The editors"]
+
+
+@pytest.mark.parametrize(
+    ("blog", "setting", "flags"),
+    [
+        ("hugo", "buildDrafts = true", []),
+        ("hugo", "buildFuture = true", ["--at", "2035-01-15"]),
+        ("jekyll", "future: true", ["--at", "2035-01-15"]),
+    ],
+    indirect=["blog"],
+)
+def test_a_site_that_would_show_a_hidden_post_is_refused(blog, sayonce, setting, flags):
+    name, text = next(iter(blog.skeleton().items()))
+    blog.put(name, f"{text}{setting}\n")
+    assert "at once" in sayonce("publish", post_file(), "--to", "blog", *flags).error
+    assert blog.posts() == blog.images() == []
+
+
+@on("jekyll")
+def test_a_scheduled_post_is_not_pushed_on_githubs_default(blog, remote, sayonce):
+    refused = sayonce("publish", post_file(), "--to", "blog", "--at", "2035-01-15")
+    assert "`future: false`" in refused.error
+
+
+@on("hugo")
+def test_a_folder_of_the_users_pages_holds_its_slug(blog, sayonce):
+    blog.put("content/posts/keeping-bees/mine.md", "---\ntitle: Mine\n---\n")
+    assert "Another post has" in sayonce("publish", post_file(), "--to", "blog").error
+
+
+@on("hugo")
+def test_two_sections_of_one_site_are_two_targets(blog, publish):
+    publish(file := post_file())
+    set_targets(blog=blog.table | {"section": "content/notes"})
+    assert publish(file, "--live")["action"] == "created"
+    assert [post["status"] for post in blog.posts()] == ["live", "draft"]
+
+
+@on("hugo")
+def test_a_comment_in_the_front_matter_is_an_edit(blog, publish, sayonce):
+    publish(file := post_file())
+    blog.replace(blog.posts()[0], "tags:", "# Ask Bob\ntags:")
+    assert "+# Ask Bob" in sayonce("publish", file, "--to", "blog").out
+
+
+@on("site")
+def test_force_spares_a_post_that_has_taken_a_deleted_ones_place(blog, publish, sayonce):
+    publish(file := post_file(), "--live")
+    shutil.rmtree(blog.path / "posts")
+    publish(post_file("# Keeping bees\n\nAnother text.", "other/post.md"), "--live")
+    assert "Another post has" in sayonce("publish", file, "--to", "blog", "--force").error
+
+
+@on("site")
+def test_the_same_command_releases_a_post_whose_time_has_come(blog, publish, monkeypatch):
+    publish(file := post_file(), "--at", "2035-01-15 09:00")
+    for module in ("destination", "release"):
+        later = datetime.datetime(2036, 1, 1, tzinfo=datetime.UTC)
+        monkeypatch.setattr(f"sayonce.publishing.{module}.now", lambda later=later: later)
+    receipt = publish(file, "--at", "2035-01-15 09:00")
+    assert (receipt["status"], receipt["address"]) == ("live", f"{blog.url}/posts/keeping-bees/")
 
 
 @on(*FOLDERS)

@@ -56,7 +56,7 @@ class Parcel:
         return "the article needs review" * (self.job.status == "needs-review")
 
 
-def open_parcel(jobs: Jobs, name: str, settings: Settings, dry_run: bool = False) -> Parcel:
+def open_parcel(jobs: Jobs, name: str, settings: Settings, wish: Wish) -> Parcel:
     """`name` is an article's id, a Markdown file, or a folder with an index.md."""
     if jobs.find(name):
         return open_article(jobs, name, settings)
@@ -69,7 +69,7 @@ def open_parcel(jobs: Jobs, name: str, settings: Settings, dry_run: bool = False
     marker = Marker.read(file.parent) if file.name == POST else None
     if marker and jobs.find(marker.id):
         return open_article(jobs, marker.id, settings, file.parent.resolve())
-    return _open_file(jobs, file, marker.id if marker else "", dry_run)
+    return _open_file(jobs, file, marker.id if marker else "", wish)
 
 
 def open_article(jobs: Jobs, job_id: str, settings: Settings, folder: Path | None = None) -> Parcel:
@@ -97,20 +97,15 @@ def parcel_of(jobs: Jobs, job_id: str, number: int) -> Parcel:
     return Parcel(replace(post, may_renumber=post.slug == job.slug), job, revision)
 
 
-def _open_file(jobs: Jobs, file: Path, key: str, dry_run: bool) -> Parcel:
+def _open_file(jobs: Jobs, file: Path, key: str, wish: Wish) -> Parcel:
     source = PostFile(read_text(file, MAX_POST_BYTES), file)
-    slug, key = source.slug, source.key or key
-    if not key:
-        # A slug that came from the title stays when the title changes, and so does the address.
-        key, slug = identify(
-            jobs.database,
-            str(file.resolve()),
-            slug,
-            source.body,
-            keep_slug=not source.line("slug"),
-            remember=not dry_run,
-        )
-    return Parcel(replace(source.post(key, partial(_read_image, file.parent)), slug=slug))
+    traits = str(file.resolve()), source.slug, source.body
+    key = (
+        source.key
+        or key
+        or identify(jobs.database, *traits, force=wish.force, remember=not wish.dry_run)
+    )
+    return Parcel(source.post(key, partial(_read_image, file.parent)))
 
 
 def _read_image(folder: Path, path: str) -> bytes | None:
@@ -157,7 +152,7 @@ def _linked(
     from sayonce.text.meaning import Embedder
 
     embedder = Embedder(post.language, settings.cache)
-    if table.sitemap:
-        sitemap = Sitemap(table.sitemap)
-        return with_links(post, sitemap.pages(), most, embedder, sitemap.confirms)
-    return with_links(post, destination.pages(), most, embedder, lambda page: True)
+    sitemap = Sitemap(table.sitemap) if table.sitemap else None
+    own = destination.find(post.key, "")  # it may be there under an earlier name
+    pages = (page for page in (sitemap or destination).pages() if not own or page.slug != own.slug)
+    return with_links(post, pages, most, embedder, sitemap.confirms if sitemap else lambda _: True)

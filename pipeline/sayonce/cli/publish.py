@@ -46,16 +46,16 @@ def publish(
     )
     settings = load_settings()
     jobs = Jobs.open(settings)
-    parcel = open_parcel(jobs, article, settings, dry_run)
+    parcel = open_parcel(jobs, article, settings, wish)
     targets = choose_targets(to or (parcel.job.brief.publish_to if parcel.job else ()), settings)
     say(f"{'A dry run of' if dry_run else 'Publishing'} {parcel.name}")
-    if wish.live and (doubt := parcel.doubt()):
-        say(f"It goes live on your word, though {doubt}.", style="yellow")
     receipts = []
     for target in targets:
         receipts.append(receipt := deliver(jobs, parcel.post, target, settings, wish))
         if not as_json:
             _show(receipt, dry_run)
+    if (doubt := parcel.doubt()) and any(r.status in ("live", "scheduled") for r in receipts):
+        say(f"It goes before readers on your word, though {doubt}.", style="yellow")
     if as_json:
         revision = parcel.revision and parcel.revision.number
         each = [receipt.model_dump(mode="json") for receipt in receipts]

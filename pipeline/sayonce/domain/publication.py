@@ -16,7 +16,9 @@ class Publication(Value):
     copy_id: str = ""
     """What the destination calls the post."""
     released: bool = False
-    """Whether it was live or scheduled when last seen."""
+    """Whether it has been live or scheduled, so that a draft now is a person's doing."""
+    asked: str = ""
+    """The time that it was last given. Asking for that again leaves a person's own choice be."""
     seen: Fields = Field(default_factory=dict)
     """As last read back. Any difference from this and from `sent` is a person's edit."""
     sent: Fields = Field(default_factory=dict)

@@ -136,6 +136,10 @@ class Destination(ABC, Generic[T]):
         """Those that it has a use for."""
         return post.images.values()
 
+    def require_hidden(self, status: Status) -> None:
+        """Raises if the site would show readers a post that is a draft, or is scheduled."""
+        return
+
     def timezone(self) -> datetime.tzinfo | None:
         """The site's own."""
         return None

@@ -10,7 +10,7 @@ import yaml
 from sayonce.errors import SayonceError
 from sayonce.text.files import split_front_matter
 
-_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.DOTALL | re.MULTILINE)
+_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -47,11 +47,15 @@ def read_front_matter(text: str, file: Path) -> tuple[dict[str, Any], str]:
         raise SayonceError(f"The front matter of {file} is not valid TOML: {error}.") from error
 
 
+def lines_of(text: str) -> list[str]:
+    """Of the front matter, as they are written."""
+    return matter[2].splitlines() if (matter := _MATTER.match(text)) else []
+
+
 def peek(name: str, text: str) -> str:
     """A field of one word, however faulty the rest of the front matter is."""
-    matter = _MATTER.match(text)
-    found = matter and re.search(rf"^{name}\s*[:=]\s*[\"']?([^\s\"']+)", matter[2], re.MULTILINE)
-    return found[1] if found else ""
+    field = re.compile(rf"{name}\s*[:=]\s*[\"']?([^\s\"']+)")
+    return next((found[1] for line in lines_of(text) if (found := field.match(line))), "")
 
 
 def _as_text(value: Any) -> Any:

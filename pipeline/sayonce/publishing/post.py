@@ -45,9 +45,20 @@ class Post:
     date: datetime.datetime | None = None
     may_renumber: bool = False
     """Whether nobody chose its slug, so that a number may be added if that is taken."""
+    slug_is_from_title: bool = False
+    """If so, a copy keeps its slug when the title changes, and with it its address."""
 
     def goes_by(self, slug: str) -> bool:
         return bool(re.fullmatch(self.slug + r"(-\d+)?" * self.may_renumber, slug))
+
+
+def marker_for(key: str) -> str:
+    return f"<!-- sayonce:{key} -->"
+
+
+def marked_key(html: str) -> str:
+    found = re.search(marker_for(r"(\S+)"), html)
+    return found[1] if found else ""
 
 
 def image_name(key: str, stem: str, suffix: str, content: bytes) -> str:

@@ -49,9 +49,10 @@ class _Publishing:
 
     def attempt(self, post: Post) -> Receipt:
         copy = self._find(post)
-        release = decide(self.wish, self.destination, copy, post.date)
+        release = decide(self.wish, self.destination, copy, post.date, self.record.asked)
         slug = self._free_slug(post, copy)
-        notes = [release.note, f"Another post has its slug, so it is {slug}." * (slug != post.slug)]
+        is_numbered = post.may_renumber and slug != post.slug
+        notes = [release.note, f"Another post has its slug, so it is {slug}." * is_numbered]
         post = replace(post, slug=slug, date=release.date)
         uploads, missing = self._find_images(post, copy)
         packed = self.destination.pack(post, uploads, copy)
@@ -66,8 +67,10 @@ class _Publishing:
                 packed = self.destination.pack(post, uploads, copy)
                 self._refuse_to_undo(copy, release, packed)
             copy = self._release(self._save(copy, packed), release)
-            self._note_seen(copy, begun=None, tried=None)
+            self._note_seen(copy, begun=None, tried=None, asked=release.asked)
             self.destination.finish(copy)
+            if copy.status == "scheduled" and copy.is_due:  # finishing may have released it
+                copy = self._read_back("")
             receipt = self.receipt.but(status=copy.status, date=copy.date, address=copy.address)
         notes.append(self.destination.reminder * (receipt.status == "scheduled"))
         return receipt.but(notes=tuple(filter(None, notes)))
@@ -98,7 +101,7 @@ class _Publishing:
         return copy if is_ours or not self.record.copy_id else self.destination.find(post.key, "")
 
     def _free_slug(self, post: Post, copy: Copy | None) -> str:
-        if copy and post.goes_by(copy.slug):
+        if copy and copy.slug and (post.slug_is_from_title or post.goes_by(copy.slug)):
             return copy.slug
         slug, numbers = post.slug, count(2)
         while (holder := self.destination.holder_of(slug)) and not (copy and holder.id == copy.id):
@@ -142,9 +145,10 @@ class _Publishing:
         # Each field alone, since a save may be several requests.
         edited = [
             name
-            for name in record.seen | record.sent
-            if copy.fields.get(name, "")
-            not in (record.seen.get(name), record.sent.get(name), packed.fields.get(name))
+            for name, ours in packed.fields.items()
+            if (name in record.seen or name in record.sent)
+            and copy.fields.get(name, "")
+            not in (record.seen.get(name), record.sent.get(name), ours)
         ]
         if edited:
             labels = ("as published", "there now")
@@ -162,7 +166,7 @@ class _Publishing:
         if copy and not differing(packed.fields, copy.fields):
             return copy
         before = {"seen": copy.fields, "copy_id": copy.id} if copy else {"seen": {}, "copy_id": ""}
-        self._note_attempt(sent=packed.fields, released=bool(copy and copy.is_released), **before)
+        self._note_attempt(sent=packed.fields, released=self._was_released(copy), **before)
         copy = self._read_back(packed.save())
         if damaged := differing(packed.fields, copy.fields):
             self._note_seen(copy)  # or the damage would pass for a person's edit
@@ -191,11 +195,16 @@ class _Publishing:
             raise SayonceError("The post was accepted, but cannot be read back. Look at the site.")
         return copy
 
+    def _was_released(self, copy: Copy | None) -> bool:
+        return bool(copy and copy.is_released) or (self.record.released and not self.wish.force)
+
     def _note_attempt(self, **changes: Any) -> None:
         self._note(begun=self.record.begun or time.time(), tried=time.time(), **changes)
 
     def _note_seen(self, copy: Copy, **changes: Any) -> None:
-        self._note(copy_id=copy.id, released=copy.is_released, seen=copy.fields, sent={}, **changes)
+        self._note(
+            copy_id=copy.id, released=self._was_released(copy), seen=copy.fields, sent={}, **changes
+        )
 
     def _note(self, **changes: Any) -> None:
         self.record = self.publications.save(self.record.but(**changes))

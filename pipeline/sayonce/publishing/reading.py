@@ -16,6 +16,7 @@ from sayonce.domain.article import Picture
 from sayonce.domain.language import language_tag
 from sayonce.domain.moment import read_moment
 from sayonce.errors import SayonceError
+from sayonce.publishing.comments import parse_without_comments
 from sayonce.publishing.front_matter import read_front_matter
 from sayonce.publishing.gallery import Gallery, ImageReader
 from sayonce.publishing.post import Post, distinct
@@ -34,6 +35,7 @@ _NAMES = {
     "file": ("file", "image", "path", "src"),
 }
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")  # word processors leave them, and feeds forbid them
+_JEKYLL_NAME = re.compile(r"(?P<date>\d{4}-\d\d-\d\d)-(?P<slug>.+)")
 _REMOTE = re.compile(r"(?:https?:)?//", re.IGNORECASE)
 _SLUG_CHARACTERS = 150
 _KEY = re.compile(r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*")
@@ -49,7 +51,10 @@ class PostFile:
     def __post_init__(self) -> None:
         text = _CONTROL.sub(" ", re.sub(r"\r\n?", "\n", self.text))
         self.fields, self.body = read_front_matter(text, self.file)
-        self._tokens = dialect().disable("front_matter").parse(self.body)
+        if named := _JEKYLL_NAME.fullmatch(self.file.stem):
+            self.fields = named.groupdict() | self.fields
+        self._is_jekylls = bool(named)
+        self._tokens = parse_without_comments(self.body)
         self.title = self._take_title()
 
     def line(self, name: str, fields: Any = None) -> str:
@@ -95,6 +100,7 @@ class PostFile:
             body=SyntaxTreeNode(self._tokens),
             images=gallery.images,
             date=self._parsed("date", read_moment),
+            slug_is_from_title=not self.line("slug"),
         )
 
     def _take_title(self) -> str:
@@ -116,7 +122,8 @@ class PostFile:
 
     def _list(self, name: str) -> tuple[str, ...]:
         typed = _field(self.fields, name) or []
-        items = re.split("[,;]", typed) if isinstance(typed, str) else typed
+        between = " " if self._is_jekylls and "," not in typed else "[,;]"
+        items = re.split(between, typed) if isinstance(typed, str) else typed
         if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
             raise self._fault(f"{name} must be a list of names; put quotes around each")
         return distinct(*(" ".join(item.split()) for item in items))
@@ -134,7 +141,7 @@ class PostFile:
     def _warn_of_html(self) -> None:
         tokens: list[Token] = dialect(html=True).disable("front_matter").parse(self.body)
         for token in (each for block in tokens for each in (block, *(block.children or ()))):
-            if token.type.startswith("html"):
+            if token.type.startswith("html") and not token.content.lstrip().startswith("<!--"):
                 markup = token.content.strip()[:40]
                 log.warning("%s holds HTML (%s), which is published as text.", self.file, markup)
                 return

@@ -39,6 +39,8 @@ class Release(NamedTuple):
     date: datetime.datetime | None = None
     """None leaves it as it is."""
     note: str = ""
+    asked: str = ""
+    """For `Publication.asked`."""
 
     def holds_for(self, copy: Copy) -> bool:
         if self.date and self.date != copy.date:
@@ -48,31 +50,61 @@ class Release(NamedTuple):
 
 
 def decide(
-    wish: Wish, destination: Destination[Any], copy: Copy | None, written: datetime.datetime | None
+    wish: Wish,
+    destination: Destination[Any],
+    copy: Copy | None,
+    written: datetime.datetime | None,
+    asked_before: str,
 ) -> Release:
     """`written` is the date in the post's front matter. Nothing released is ever taken back."""
     at = _zoned(read_moment(wish.at), destination) if wish.at else None
     if written and not written.tzinfo:
         written = written.replace(tzinfo=_zone_of(destination) or datetime.UTC)
-    if copy and copy.is_released and wish.held:
+    goes_live = wish.live and (wish.attended or destination.target.live) and not wish.held
+    asked = f"{'live' if goes_live else 'draft'} {at.timestamp():.0f}" if at else ""
+    is_repeated = bool(copy and asked) and asked == asked_before and not wish.force
+    if copy and copy.is_released:
+        kept = _kept(wish, copy, at, goes_live, is_repeated)
+        release = kept or _going_live(wish, destination, at, written)
+    elif goes_live:
+        release = _going_live(wish, destination, at, written)
+    else:
+        why = wish.held or "the target does not have `live = true`"
+        date = None if is_repeated else at or (None if copy else written)
+        release = Release("draft", date, f"It stays a draft, since {why}." * wish.live)
+    if not (copy and copy.status == release.status):
+        destination.require_hidden(release.status)
+    return release._replace(asked=asked or asked_before)
+
+
+def _kept(
+    wish: Wish, copy: Copy, at: datetime.datetime | None, goes_live: bool, is_repeated: bool
+) -> Release | None:
+    """For a live or scheduled post. None if it is to be given another time."""
+    if wish.held:
         raise SayonceError(
             f"The post is {copy.status}, and {wish.held}. To update it, run `sayonce publish`."
         )
-    goes_live = wish.live and (wish.attended or destination.target.live) and not wish.held
-    if copy and copy.status == "live":
-        if at and at > now():
-            return Release("live", note="It is live already, so it keeps its date.")
-        return Release("live", at if goes_live and not wish.refuse_past else None)
-    if not goes_live:
-        if copy and copy.status == "scheduled":
-            return Release("scheduled")
-        why = wish.held or "the target does not have `live = true`"
-        note = f"It stays a draft, since {why}." if wish.live else ""
-        return Release("draft", at or (None if copy else written), note)
+    if copy.status == "live" and at and at > now():
+        return Release("live", note="It is live already, so it keeps its date.")
+    if is_repeated or (at and at == copy.date):
+        is_moved = at != copy.date
+        return Release(copy.status, note="It keeps the time that it has there." * is_moved)
+    if copy.status == "live":
+        is_redated = goes_live and at and wish.attended and not wish.refuse_past
+    else:  # a flow that names no time does not overrule one
+        is_redated = goes_live and (at or wish.attended)
+    return None if is_redated else Release(copy.status)
+
+
+def _going_live(
+    wish: Wish,
+    destination: Destination[Any],
+    at: datetime.datetime | None,
+    written: datetime.datetime | None,
+) -> Release:
     if at is None:
         return Release("live", min(written or now(), now()))
-    if copy and (copy.status, copy.date) == ("scheduled", at):
-        return Release("live" if copy.is_due else "scheduled", at)
     if at > now():
         return Release("scheduled", max(at, now() + destination.notice))
     if wish.refuse_past:

@@ -11,7 +11,7 @@ from sqlmodel import Session
 
 from sayonce.errors import SayonceError
 
-SCHEMA = "0004"  # the newest migration; knowing it saves importing Alembic on every command
+SCHEMA = "0005"  # the newest migration; knowing it saves importing Alembic on every command
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 

@@ -103,6 +103,7 @@ class PublicationRow(SQLModel, table=True):
     sent: dict[str, str] = Field(sa_type=JSON)
     begun: float | None
     tried: float | None
+    asked: str
 
 
 class PostFileRow(SQLModel, table=True):

@@ -68,7 +68,7 @@ class Blocks(Html):
                 classes = {"class": "wp-block-quote"}
                 return wrap("quote", self.element("blockquote", self.blocks(node), classes))
             case "table":
-                table = Html.element(self, "table", self._rows(node))
+                table = self.element("table", self._rows(node))
                 html = self.element("figure", table, {"class": "wp-block-table"})
                 return wrap("table", html, hasFixedLayout=False)
             case "footnote_block":

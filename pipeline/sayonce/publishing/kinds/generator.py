@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-import yaml
 from pydantic import Field, field_validator
 
 from sayonce.domain.moment import now, read_moment, read_zone
@@ -18,7 +17,7 @@ from sayonce.errors import SayonceError
 from sayonce.publishing.destination import Copy, Packed, Page, Status
 from sayonce.publishing.formats.markdown import Markdown
 from sayonce.publishing.formats.tree import Figure
-from sayonce.publishing.front_matter import peek, read_front_matter, with_front_matter
+from sayonce.publishing.front_matter import lines_of, peek, read_front_matter, with_front_matter
 from sayonce.publishing.kinds.folder import (
     FolderDestination,
     FolderTarget,
@@ -31,8 +30,7 @@ from sayonce.publishing.post import Post
 from sayonce.text.files import write_whole
 
 _KEY = "publish_id"
-_TIMEZONE = re.compile(r"""(?im)^[ "]*timezone"? *[:=] *["']?([\w/+-]+)""")  # TOML, YAML or JSON
-_SUFFIXES = (".md", ".markdown", ".html")
+CONTENT_SUFFIXES = (".md", ".markdown", ".html")
 
 
 class GeneratorTarget(FolderTarget):
@@ -60,6 +58,8 @@ class Generator(FolderDestination[GeneratorTarget]):
     configurations: ClassVar[tuple[str, ...]]
     draft_field: ClassVar[tuple[str, bool]]
     """The field that hides a post, and the value at which it does."""
+    showing: ClassVar[dict[Status, str]]
+    """The settings that make it build a draft, or a scheduled post."""
 
     @abstractmethod
     def new_file(self, post: Post) -> Path: ...
@@ -87,6 +87,10 @@ class Generator(FolderDestination[GeneratorTarget]):
     @property
     def section(self) -> Path:
         return self.target.path / (self.target.section or self.default_section)
+
+    @property
+    def address(self) -> str:
+        return str(self.section)
 
     @cached_property
     def configuration(self) -> Path:
@@ -152,8 +156,20 @@ class Generator(FolderDestination[GeneratorTarget]):
         write_whole(self.target.path / copy.id, matter + end + body)
 
     def timezone(self) -> datetime.tzinfo | None:
-        named = _TIMEZONE.search(self.configuration.read_text("utf-8", errors="replace"))
-        return read_zone(named[1]) if named else None
+        return read_zone(name) if (name := self.setting("timezone")) else None
+
+    def require_hidden(self, status: Status) -> None:
+        if status != "live" and self.setting(name := self.showing[status]).lower() == "true":
+            raise SayonceError(
+                f"{self.configuration} sets {name}, so readers would see the post at once. "
+                "Turn that off, or publish with --live."
+            )
+
+    def setting(self, name: str) -> str:
+        """From the site's configuration, in TOML, YAML or JSON."""
+        text = self.configuration.read_text("utf-8-sig", errors="replace")
+        found = re.search(rf"""(?im)^[ "]*{name}"? *[:=] *["']?([\w/+-]+)""", text)
+        return found[1] if found else ""
 
     def pages(self) -> Iterator[Page]:
         for file, text in self._posts():
@@ -186,7 +202,7 @@ class Generator(FolderDestination[GeneratorTarget]):
     def _posts(self) -> Iterator[tuple[Path, str]]:
         _ = self.configuration  # or a slip in the path would fill a new folder
         for file in sorted(self.section.rglob("*")):
-            if file.suffix in _SUFFIXES and file.is_file():
+            if file.suffix in CONTENT_SUFFIXES and file.is_file():
                 yield file, file.read_text("utf-8-sig", errors="replace")
 
     def _read(self, file: Path) -> Copy:
@@ -216,7 +232,6 @@ class Generator(FolderDestination[GeneratorTarget]):
         return "scheduled" if date and date > now() else "live", date
 
     def _fields_of(self, text: str, file: Path) -> Fields:
-        fields, body = read_front_matter(text, file)
-        kept = {k: v for k, v in fields.items() if k not in ("date", self.draft_field[0])}
-        matter = yaml.safe_dump(kept, allow_unicode=True, width=1e9)
-        return {"front matter": matter.strip(), "text": body.strip()}
+        state = ("date:", f"{self.draft_field[0]}:")
+        matter = "\n".join(line for line in lines_of(text) if not line.startswith(state))
+        return {"front matter": matter, "text": read_front_matter(text, file)[1].strip()}

@@ -17,13 +17,12 @@ from sayonce.errors import SayonceError
 from sayonce.publishing.api import Api, WebTarget, secret
 from sayonce.publishing.destination import Copy, Destination, Packed, Page, Status
 from sayonce.publishing.formats.lexical import Lexical, readable
-from sayonce.publishing.post import Image, Post, distinct
+from sayonce.publishing.post import Image, Post, distinct, marked_key, marker_for
 from sayonce.templating import Templates
 
 _STATUSES: dict[str, Status] = {"published": "live", "sent": "live", "scheduled": "scheduled"}
 _ASKED = {"draft": "draft", "scheduled": "scheduled", "live": "published"}
 _KEY = re.compile(r"(?P<id>[0-9a-f]+):(?P<secret>(?:[0-9a-f]{2})+)")
-_MARKER = re.compile(r"<!-- sayonce:(\S+) -->")
 _PLAIN_FIELDS = {
     "title": "title",
     "slug": "slug",
@@ -138,7 +137,7 @@ class Ghost(Destination[GhostTarget]):
         if copy:
             self._update(copy, body)
             return copy.id
-        new = body | {"status": "draft", "codeinjection_foot": f"<!-- sayonce:{key} -->"}
+        new = body | {"status": "draft", "codeinjection_foot": marker_for(key)}
         return str(self._send("POST", "posts", json={"posts": [new]})["posts"][0]["id"])
 
     def _update(self, copy: Copy, body: dict[str, Any]) -> None:
@@ -149,11 +148,10 @@ class Ghost(Destination[GhostTarget]):
     def _copies(self, condition: str, kind: str = "posts") -> Iterator[Copy]:
         query = {"filter": condition, "formats": "lexical", "order": "created_at asc"}
         for post in self._send("GET", kind, params=query)[kind]:
-            marker = _MARKER.search(post["codeinjection_foot"] or "")
             date = post["published_at"]
             yield Copy(
                 id=post["id"],
-                key=marker[1] if marker else "",
+                key=marked_key(post["codeinjection_foot"] or ""),
                 slug=post["slug"],
                 address=post["url"],
                 status=_STATUSES.get(post["status"], "draft"),

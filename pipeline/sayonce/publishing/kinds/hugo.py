@@ -2,11 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from sayonce.publishing.destination import Copy
 from sayonce.publishing.formats.markdown import Markdown
 from sayonce.publishing.formats.tree import Figure
-from sayonce.publishing.kinds.generator import Generator
+from sayonce.publishing.kinds.generator import CONTENT_SUFFIXES, Generator
 from sayonce.publishing.post import Post
 
 _SHORTCODE = re.compile(
@@ -41,6 +42,16 @@ class Hugo(Generator):
         for suffix in ("toml", "yaml", "yml", "json")
     )
     draft_field = ("draft", True)
+    showing: ClassVar = {"draft": "buildDrafts", "scheduled": "buildFuture"}
+
+    def holder_of(self, slug: str) -> Copy | None:
+        """An index.md would turn the pages in a folder of that name into mere resources."""
+        folder = self.section / slug
+        if holder := super().holder_of(slug):
+            return holder
+        if any(file.suffix in CONTENT_SUFFIXES for file in folder.rglob("*")):
+            return Copy(str(folder), "", slug, str(folder), "live", None, {})
+        return None
 
     def new_file(self, post: Post) -> Path:
         return self.section / post.slug / "index.md"

@@ -2,9 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from sayonce.domain.moment import now
+from sayonce.errors import SayonceError
+from sayonce.publishing.destination import Status
 from sayonce.publishing.formats.html import Html
 from sayonce.publishing.formats.markdown import Markdown
 from sayonce.publishing.formats.tree import Figure
@@ -46,6 +48,14 @@ class Jekyll(Generator):
     default_section = "_posts"
     configurations = ("_config.yml", "_config.yaml", "_config.toml")
     draft_field = ("published", False)
+    showing: ClassVar = {"draft": "unpublished", "scheduled": "future"}
+
+    def require_hidden(self, status: Status) -> None:
+        super().require_hidden(status)
+        if status == "scheduled" and self.target.push and not self.setting("future"):
+            raise SayonceError(
+                f"GitHub Pages would show it at once. Add `future: false` to {self.configuration}."
+            )
 
     def new_file(self, post: Post) -> Path:
         return self.section / f"{post.date or now():%Y-%m-%d}-{post.slug}.md"

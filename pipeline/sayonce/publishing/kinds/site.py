@@ -76,8 +76,9 @@ class Site(FolderDestination[SiteTarget]):
     def find(self, key: str, copy_id: str) -> Copy | None:
         self._require_own_folder()
         found = next((folder for folder, entry in self._entries() if entry.key == key), None)
-        if found is None and copy_id and (self.target.path / copy_id / PAGE).is_file():
-            found = self.target.path / copy_id  # somebody has taken its entry out
+        page = _text_of(self.target.path / copy_id) if copy_id and not found else ""
+        if page and not Entry.read(page):  # somebody has taken its entry out
+            found = self.target.path / copy_id
         return self._read(found, key) if found else None
 
     def holder_of(self, slug: str) -> Copy | None:
@@ -95,13 +96,14 @@ class Site(FolderDestination[SiteTarget]):
 
     def pack(self, post: Post, uploads: dict[str, Any], copy: Copy | None) -> Packed:
         date = post.date or (copy.date if copy else None) or now()
+        zone = read_zone(self.target.timezone) if self.target.timezone else date.tzinfo
         tags = distinct(*post.categories, *post.tags)
         images = {name: image.content for name, image in post.images.items()}
         article = Article(
             title=post.title,
             description=post.description,
             slug=post.slug,
-            date=date.astimezone(self.timezone() or date.tzinfo).date(),
+            date=date.astimezone(zone).date(),
             language=post.language,
             keywords=tags,
             cover=post.cover,
@@ -130,9 +132,6 @@ class Site(FolderDestination[SiteTarget]):
         else:
             write_whole(folder / PAGE, _hidden(copy.fields["page"], status))
 
-    def timezone(self) -> datetime.tzinfo | None:
-        return read_zone(self.target.timezone) if self.target.timezone else None
-
     def pages(self) -> Iterator[Page]:
         for _, entry in self._entries(_LIVE):
             yield Page(f"{self.target.url}{entry.path}", entry.title, entry.slug)
@@ -145,21 +144,20 @@ class Site(FolderDestination[SiteTarget]):
             draft = self._read(folder, entry.key)
             if draft.status == "scheduled" and draft.is_due:
                 self._move_in(folder, entry.slug)
-        live = dict(self._entries(_LIVE))
-        for folder in live:
-            page, was_hidden = _STATUS_LINE.subn("", _text_of(folder), 1)
+        live = []
+        for file in (self.target.path / _LIVE).glob(f"*/{PAGE}"):
+            page, was_hidden = _STATUS_LINE.subn("", _text_of(file.parent), 1)
             if was_hidden:
-                write_whole(folder / PAGE, page)
-        self._lists.write(live.values())
+                write_whole(file, page)
+            live.append(Entry.read(page))
+        self._lists.write(filter(None, live))
 
     def _save(self, post: Post, page: str, copy: Copy | None) -> str:
         folder = self.images_folder(post, copy)
         if copy and copy.status == "live":
             folder = self._move_in(folder, post.slug)
         else:
-            # A new date must not release a scheduled post before it has been read back.
-            keeps_its_time = copy and copy.is_released and post.date in (None, copy.date)
-            page = _hidden(page, "scheduled" if keeps_its_time else "draft")
+            page = _hidden(page, copy.status if copy else "draft")
         write_whole(folder / PAGE, page)
         return folder.relative_to(self.target.path).as_posix()
 

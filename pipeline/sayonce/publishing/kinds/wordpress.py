@@ -1,7 +1,6 @@
 """WordPress 6.1 or later, through its REST API and an application password."""
 
 import datetime
-import re
 from collections.abc import Iterator
 from functools import partial
 from html import unescape
@@ -15,7 +14,7 @@ from sayonce.publishing.destination import Copy, Destination, Packed, Page, Stat
 from sayonce.publishing.formats.blocks import Blocks, Medium, readable, wrap
 from sayonce.publishing.formats.tree import nodes_in
 from sayonce.publishing.kinds.wordpress_rest import TAXONOMIES, Rest, Terms, as_plain_field
-from sayonce.publishing.post import Image, Post
+from sayonce.publishing.post import Image, Post, marked_key, marker_for
 from sayonce.templating import Templates
 
 _STATUSES: dict[str, Status] = {
@@ -25,7 +24,6 @@ _STATUSES: dict[str, Status] = {
     "trash": "trashed",
 }
 _ASKED = {"draft": "draft", "scheduled": "future", "live": "publish"}
-_MARKER = re.compile(r"<!-- sayonce:(\S+) -->")
 
 
 class WordPressTarget(WebTarget):
@@ -90,7 +88,7 @@ class WordPress(Destination[WordPressTarget]):
 
     def pack(self, post: Post, uploads: dict[str, Any], copy: Copy | None) -> Packed:
         blocks = Blocks(uploads)
-        content = f"{blocks.blocks(post.body)}\n\n{wrap('html', f'<!-- sayonce:{post.key} -->')}"
+        content = f"{blocks.blocks(post.body)}\n\n{wrap('html', marker_for(post.key))}"
         cover = uploads.get(post.cover.file, Medium(0, post.cover.file, "")) if post.cover else None
         body = {
             "title": blocks.text(post.title),
@@ -157,10 +155,9 @@ class WordPress(Destination[WordPressTarget]):
             }
             for taxonomy in TAXONOMIES:
                 fields[taxonomy] = "\n".join(sorted(self._terms.names_on(post, taxonomy)))
-            marker = _MARKER.search(post["content"]["raw"])
             yield Copy(
                 id=str(post["id"]),
-                key=marker[1] if marker else "",
+                key=marked_key(post["content"]["raw"]),
                 slug=post["slug"],
                 address=post["link"],
                 status=_STATUSES.get(post["status"], "draft"),
