@@ -91,7 +91,7 @@ def test_an_action_is_read_as_models_write_it(text):
 def test_a_small_model_is_asked_only_for_values(sayonce, server, monkeypatch):
     monkeypatch.setenv("SAYONCE_SMALL_MODEL", "true")
     server.on("agent_argument", lambda a: "Dover" if "failed" in a.text else 'port="the Dover"')
-    server.on("agent_note", "High tide at Dover is 9 metres.")
+    server.on("agent_note", "High tide at Dover is 64 metres.")
     (note,) = sayonce("ask", QUESTION, "--json").json["notes"]
     assert note["text"] == "high tide metres: 6.4."  # not the figure that it made up
     assert [asked.kind for asked in server.requests] == ["agent_argument"] * 2 + ["agent_note"]
@@ -226,6 +226,13 @@ def test_the_library_answers_even_if_the_model_calls_nothing(sayonce, server):
     save("port_guide.md", f"# Port guide\n\nThe ferries are blue. {ANSWER} Parking is dear.")
     (note,) = sayonce("ask", QUESTION, "--source", "port_guide.md", "--json").json["notes"]
     assert (note["text"], note["passages"][0]["title"]) == (ANSWER, "Port guide")
+
+
+def test_unreadable_sources_cost_no_call(sayonce, server):
+    Path("sayonce.toml").unlink()
+    save("broken.pdf", "Not a PDF")
+    assert "could be read" in sayonce("ask", QUESTION, "--source", "broken.pdf").error
+    assert not server.requests
 
 
 def test_a_page_cannot_give_orders(sayonce, server):

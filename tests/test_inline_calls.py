@@ -19,6 +19,7 @@ TODAY = datetime.date(2024, 1, 31)
         "$1,200 × 3 − 2^3 =": "3592",
         "15% of 80": "12",
         "80 * 15%": "12",
+        "80 + 15% of 80": "92",
         "17 % 5": "2",
         "3 x 4": "12",
         "round(2.675, 2)": "2.68",
@@ -35,7 +36,7 @@ def test_arithmetic_as_people_write_it(expression, result):
     [
         *("print(1)", "pi.real", "'a' * 9", "[1] * 9", "x = 1", "1; 2", "True + 1", "", "1,5 + 2"),
         *("9 ** 9 ** 9", "1e308 * 10", "1 / 0", "sqrt(-1)", "round(1, 10**9)", "1+" * 200 + "1"),
-        *("1969", "-1969", "abs", "1\0"),
+        *("1969", "-1969", "100 + 15%", "abs", "1\0"),
     ],
 )
 def test_anything_else_is_refused(expression):
@@ -66,6 +67,15 @@ def test_a_call_gives_way_to_its_result(call, result):
 def test_results_are_in_the_articles_language():
     filled = fill_calls("Am [Date()] sind es [Calculator(24691 / 2)] Liter.", TODAY, "de")
     assert filled.text == "Am 31. Januar 2024 sind es 12.345,5 Liter."
+
+
+def test_a_decimal_comma_is_read_and_an_ambiguous_number_is_not():
+    text = "Es sind [Calculator(2,5 * 4)] Liter. Es sind [Calculator(1.200 * 3)] Euro."
+    assert fill_calls(text, TODAY, "de").text == "Es sind 10 Liter."
+
+
+def test_a_date_that_is_only_stated_vouches_for_nothing():
+    assert fill_calls("On [Date(2019-03-01)].", TODAY) == ("On March 1, 2019.", ())
 
 
 def test_code_and_links_are_left_alone():

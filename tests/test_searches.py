@@ -8,6 +8,7 @@ from agents import call, configure, with_tools
 from sayonce.domain.evidence import Passage
 from sayonce.errors import SayonceError
 from sayonce.research.tools import arxiv, web_search, wikipedia
+from sayonce.research.tools.services import keywords
 from scripted import Response
 from sites import Site
 
@@ -106,6 +107,11 @@ def test_arxiv_gives_abstracts_and_its_error_entry_is_no_paper(site):
     site.pages["/api/query"] = Response(400, feed(FAULT))
     with pytest.raises(SayonceError, match="bad start"):
         call("arxiv", query="bees")
+
+
+def test_keywords_keep_their_own_spelling():
+    assert keywords("Is C++ or C# in .NET 3.5?") == ["c++", "c#", ".net", "3.5"]
+    assert keywords("東京の屋上養蜂とは？") == ["東京の屋上養蜂とは"]
 
 
 def test_a_service_is_asked_in_turn_and_waited_for(site, monkeypatch):

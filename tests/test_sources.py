@@ -176,7 +176,7 @@ def test_a_url_gives_away_no_password_token_or_private_address():
 
 def test_a_public_page_is_cited_by_its_address(monkeypatch):
     async def fetch(_, url):
-        return Page(url, "text/plain", None, WIND.encode())
+        return Page(url, "text/plain", WIND.encode())
 
     monkeypatch.setattr(Web, "fetch", fetch)
     (passage,) = library("https://me:hunter2@example.org/notes?id=7").index.passages

@@ -103,6 +103,7 @@ def test_a_result_becomes_passages(result, passages):
         (r"C:\Users\me\plan.txt", "plan.txt"),
         ("~/plan.txt", "plan.txt"),
         ("file:///srv/plan.txt", "plan.txt"),
+        ("http://me:pw@wiki.lan/bees", "…"),
         ("1 / 2", "1 / 2"),
         ("https://example.org/a/b", "https://example.org/a/b"),
         ("Europe/Berlin", "Europe/Berlin"),
@@ -119,10 +120,10 @@ def test_the_public_functions_of_a_file_are_tools(sayonce):
         from __future__ import annotations
         import functools
         from os.path import join
-        from rates import RATE
 
         @functools.cache
         def fee(metres: int) -> int:
+            from rates import RATE
             return metres * RATE
 
         async def calculator() -> str:
@@ -187,7 +188,7 @@ def test_a_plugin_works_as_bmtools_serves_it_and_writes_need_an_allow(sayonce, p
 
 
 def test_an_error_with_status_200_is_no_source(plugin):
-    plugin.pages["/tools/weather/get_rain"] = {"error": "No such city"}
+    plugin.pages["/tools/weather/get_rain"] = {"error": "No such city", "status": 404}
     with pytest.raises(SayonceError, match="No such city"):
         call("get_rain", city="Atlantis")
 

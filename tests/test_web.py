@@ -9,7 +9,7 @@ import threading
 import pytest
 
 from sayonce.research.web import FetchError, Key, Web, guard
-from sayonce.research.web.addresses import is_public
+from sayonce.research.web.addresses import citable, is_public
 from scripted import Response
 from sites import Site, redirect
 
@@ -54,7 +54,7 @@ def test_a_private_address_is_refused_however_it_is_spelt(site, host):
 def test_the_operator_allows_a_host_or_one_port_of_it(site, other):
     page = fetch(site.url.replace("//", "//me:password@"), "127.0.0.1")
     assert (page.url, page.media_type, page.content) == (site.url, "text/html", b"<p>Hello</p>")
-    assert fetch(site.url, f"127.0.0.1:{site.port}").charset == "utf-8"
+    assert fetch(site.url, f"127.0.0.1:{site.port}").content == page.content
     with pytest.raises(FetchError, match="private address"):
         fetch(other.url, site.url)
 
@@ -123,6 +123,23 @@ def test_a_body_past_the_limit_is_refused(site, page):
     site.pages["/"] = page
     with pytest.raises(FetchError, match="limit of 1 MB"):
         fetch(site.url, site.url, limit=2**20)
+
+
+def test_text_is_read_in_the_charset_that_the_server_names(site):
+    kind = {"Content-Type": "text/html; charset=iso-8859-2"}
+    site.pages["/"] = Response(200, "Pszczoły".encode("iso-8859-2"), kind)
+    assert fetch(site.url, site.url).content.decode() == "Pszczoły"
+
+
+def test_a_key_is_masked_where_json_escapes_its_slash():
+    assert guard.masked(SECRET.replace("/", "\\/").encode(), SECRET) == b"[key]"
+
+
+def test_only_a_public_address_without_secrets_can_be_cited():
+    private = ["wiki.corp", "wiki.lan.", "127.1", "wiki", "me:pw@example.org", "in.example.org"]
+    assert not any(citable(f"http://{host}/", ["in.example.org"]) for host in private)
+    signed = "https://example.org/r?id=7&access_token=abc&keywords=bees"
+    assert citable(signed) == "https://example.org/r?id=7&keywords=bees"
 
 
 def test_failures_name_their_cause(site):

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from sayonce.errors import SayonceError
 from sayonce.llm.roles import open_gateway
 from sayonce.research.agent.inquiry import Findings, investigate
 from sayonce.research.agent.trail import Step
@@ -30,6 +31,8 @@ async def answer(
     if sources:
         access = access_for(settings, own=True)
         library = await open_library(sources, access, embedder, settings.cache)
+        if not (library.index.passages or plugins or tool_settings(settings).names_any):
+            raise SayonceError("None of the sources could be read.")
         search = partial(library.search, count=_FROM_THE_LIBRARY)
     # A journal of its own each time, since a tool's answer may have changed since the last.
     jobs, job_id = Jobs.open(settings), f"ask-{secrets.token_hex(8)}"

@@ -7,16 +7,18 @@ from sayonce.domain.evidence import Passage
 from sayonce.research.agent.trail import labelled
 from sayonce.text.meaning import Embedder
 from sayonce.text.sentences import ADDRESS, split_sentences
+from sayonce.text.specifics import Specifics
 from sayonce.text.words import share_mentioned
 
-_FIGURE = re.compile(rf"{ADDRESS}|\d+(?:[.,]\d+)*")
 _SUPPORTED = 0.6
 
 
-def figures(texts: Iterable[str]) -> set[str]:
-    """Numbers and addresses, with 1,200.50 the same as 1200.5."""
-    found = (figure for text in texts for figure in _FIGURE.findall(text))
-    return {re.sub(r"[.,]0+$|(?<=[.,]\d)0$|[.,]", "", figure).lstrip("0") for figure in found}
+def lacking(sentence: str, texts: Iterable[str], english: bool) -> set[str]:
+    """The sentence's figures and addresses that none of the texts has."""
+    text = "\n".join(texts)
+    figures = Specifics.of(re.sub(ADDRESS, "", sentence), english).beyond(text).figures
+    addresses = {address for address in re.findall(ADDRESS, sentence) if address not in text}
+    return {figure.text for figure in figures} | addresses
 
 
 def sentences_of(text: str) -> list[str]:
@@ -28,8 +30,11 @@ def resting_on(
 ) -> list[Passage]:
     """The passages that a sentence draws on. Empty if it is unlike them, or invents a figure."""
     said = {passage: f"{labelled(passage)} {passage.url}" for passage in passages}
-    needed = figures([sentence]) - figures([goal])
-    if not passages or needed - figures(said.values()):
+
+    def beyond(used: Sequence[Passage]) -> set[str]:
+        return lacking(sentence, [goal, *(said[each] for each in used)], embedder.is_english)
+
+    if not passages or beyond(passages):
         return []
 
     def support(passage: Passage) -> float:
@@ -41,6 +46,6 @@ def resting_on(
         return []
     used = [best]
     for passage in others:
-        if (needed - figures(said[each] for each in used)) & figures([said[passage]]):
+        if beyond([*used, passage]) < beyond(used):
             used.append(passage)
     return used

@@ -36,7 +36,7 @@ async def investigate(
     topic: str = "",
     watch: Callable[[Step], None] = lambda step: None,
 ) -> Findings:
-    caller, offers = Caller(gateway, settings.timeout), offers_of(tools)
+    caller, offers = Caller(gateway, settings), offers_of(tools)
 
     def bench(number: int) -> Bench:
         limits = (settings.native, settings.max_steps, settings.max_tokens)

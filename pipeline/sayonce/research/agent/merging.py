@@ -8,7 +8,7 @@ from sayonce.domain.evidence import Note
 from sayonce.llm.backend import Message, Reply, estimate_tokens
 from sayonce.llm.gateway import Gateway, Shape
 from sayonce.llm.together import together
-from sayonce.research.agent.grounding import figures, sentences_of
+from sayonce.research.agent.grounding import lacking, sentences_of
 from sayonce.text.meaning import Embedder
 
 _SAME = 0.85
@@ -78,7 +78,7 @@ class _Merger:
 
     def holds(self, sentences: Sequence[str], fact: str, likeness: float) -> bool:
         like = [each for each in sentences if self.embedder.closest(fact, [each]) >= likeness]
-        return bool(like) and figures([fact]) <= figures(like)
+        return bool(like) and not lacking(fact, like, self.embedder.is_english)
 
     def missing(self, text: str) -> list[str]:
         return [fact for fact in self.facts if not self.holds(sentences_of(text), fact, _CARRIED)]

@@ -36,7 +36,11 @@ async def write_note(bench: Bench, trail: Trail) -> Note | None:
     text = await bench.ask("note", prompt, shape=shape, read=_read) or ""
     if says_none(text):
         return None
-    return _grounded(text, trail, bench.embedder) or _quoted(trail, bench.embedder)
+    note = _grounded(text, trail, bench.embedder) or _quoted(trail, bench.embedder)
+    if note and bench.gateway.small and bench.topic:
+        # Its one sentence uses one result, and an article has room for the others.
+        return note.but(passages=tuple(dict.fromkeys([*note.passages, *trail.passages])))
+    return note
 
 
 def _read(reply: Reply) -> str:

@@ -86,7 +86,7 @@ async def _read_url(url: str, access: Access, shelf: Shelf) -> list[Passage]:
     except (FetchError, ValueError) as error:
         raise UnreadableError(str(error)) from error
     media_type = media_type_of(page.url, page.media_type)
-    address = citable(re.sub(_CREDENTIALS, "", url, count=1))
+    address = citable(re.sub(_CREDENTIALS, "", url, count=1), access.hosts)
     title = _title_of(unquote(urlsplit(url).path)) or urlsplit(address).hostname or "Web page"
     return shelf.passages(page.content, media_type, title, address)
 

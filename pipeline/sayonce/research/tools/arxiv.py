@@ -31,7 +31,7 @@ def arxiv(web: Web) -> Tool:
 
     async def run(arguments: Arguments) -> list[Passage]:
         start = (page_argument(arguments) - 1) * _PAPERS
-        terms = [f"all:{word}" for word in keywords(text_argument(arguments, "query"))]
+        terms = list(map(_term, keywords(text_argument(arguments, "query"))))
         for query in narrow_then_wide(terms, " AND "):
             page = {"start": start, "max_results": _PAPERS}
             if passages := list(_read(await service.get({"search_query": query, **page}))):
@@ -45,6 +45,10 @@ def arxiv(web: Web) -> Tool:
         run,
         "search",
     )
+
+
+def _term(word: str) -> str:
+    return f"all:{word}" if word.isalnum() else 'all:"{}"'.format(word.replace('"', ""))
 
 
 def _read(response: httpx2.Response) -> Iterator[Passage]:

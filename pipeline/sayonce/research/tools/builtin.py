@@ -28,7 +28,7 @@ async def built_in(
     async def named(name: Builtin) -> Tool:
         match name:
             case "read_page":
-                return page_reader(await connect())
+                return page_reader(await connect(), settings.allow_hosts)
             case "wikipedia":
                 own = settings.wikipedia_url
                 return wikipedia(await connect(own), own or wikipedia_api(language))

@@ -16,6 +16,7 @@ _LONGEST = 200
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "^": "**", "$": "", "€": "", "£": ""})
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _PERCENT = re.compile(r"(\d+(?:\.\d+)?)\s*%(?:(\s*of\b)|(?!\s*[\d(]))")
+_ADDED_PERCENT = re.compile(r"[\d)]\s*[+-]\s*[\d.]+\s*%(?!\s*(?:of\b|[*x\d(]))")
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -45,6 +46,8 @@ def calculate(expression: str) -> Decimal:
     if len(expression) > _LONGEST:
         raise ToolError(f"The expression is over {_LONGEST} characters.")
     text = _GROUPED.sub(lambda number: number[0].replace(",", ""), expression.translate(_SIGNS))
+    if _ADDED_PERCENT.search(text):
+        raise ToolError("Say what the percentage is of, as in 80 + 15% of 80.")
     text = _PERCENT.sub(lambda share: f"({share[1]} / 100){' *' * bool(share[2])}", text)
     text = re.sub(r"(?<=[\d)])\s*x\s*(?=[\d(])", " * ", text).strip(" =")
     try:

@@ -56,13 +56,12 @@ def _load(file: Path) -> ModuleType:
     if not (path.is_file() and spec and spec.loader):
         raise SayonceError(f"{file} is not a Python file. Check the path.")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    sys.path.append(str(path.parent))  # so that it can import the files beside it
+    if str(path.parent) not in sys.path:  # last, so that the files beside it hide no library
+        sys.path.append(str(path.parent))
     try:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise SayonceError(f"{file} cannot be loaded: {type(error).__name__}: {error}.") from error
-    finally:
-        sys.path.remove(str(path.parent))
     return module
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, get_decimal_symbol
 from dateutil.relativedelta import relativedelta
 
 from sayonce.domain.evidence import Passage
@@ -24,6 +24,8 @@ _CALL = re.compile(
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(?:today|(\d{4}-\d\d-\d\d))?\s*(?:([+-])\s*(\d+)\s*(day|week|month|year)s?)?")
+_LITERAL_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_GROUPED_OR_DECIMAL = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?!\d)")
 _FAILED = "\0"
 
 
@@ -70,10 +72,15 @@ class _Filler:
             result = self._date(given) if call["tool"].lower() == "date" else self._number(given)
         except (ToolError, ValueError, ArithmeticError):
             return _FAILED
-        self.passages.append(as_passage(given or "today", result))
+        if not _LITERAL_DATE.fullmatch(given):  # nothing was worked out, so nothing vouches for it
+            self.passages.append(as_passage(given or "today", result))
         return result
 
     def _number(self, expression: str) -> str:
+        if get_decimal_symbol(self.locale) == ",":
+            if _GROUPED_OR_DECIMAL.search(expression):  # the model may mean either
+                raise ValueError(expression)
+            expression = re.sub(r"(?<=\d),(?=\d)", ".", expression)
         value = calculate(expression)
         places = max(2, 1 - value.adjusted())  # a small value keeps two digits of its own
         rounded = value.quantize(Decimal(1).scaleb(-places), "ROUND_HALF_UP")

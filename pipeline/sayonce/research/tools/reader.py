@@ -1,6 +1,7 @@
 """Reads a web page, or a document at an address."""
 
 import asyncio
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from sayonce.domain.evidence import Passage
@@ -12,13 +13,14 @@ from sayonce.research.web import Web
 from sayonce.research.web.addresses import citable
 
 
-def page_reader(web: Web) -> Tool:
+def page_reader(web: Web, private: Sequence[str]) -> Tool:
     async def run(arguments: Arguments) -> list[Passage]:
         page = await web.fetch(text_argument(arguments, "url"))
-        media_type, host = media_type_of(page.url, page.media_type), urlsplit(page.url).netloc
+        media_type, url = media_type_of(page.url, page.media_type), citable(page.url, private)
+        name = urlsplit(url).hostname or "Web page"
         try:
             passages = await asyncio.to_thread(
-                extract_passages, page.content, media_type, host, citable(page.url)
+                extract_passages, page.content, media_type, name, url
             )
         except UnreadableError as error:
             raise ToolError(f"The page cannot be read: {error}.") from None

@@ -9,7 +9,7 @@ from typing import Any
 from sayonce.domain.evidence import Passage
 from sayonce.llm.windows import windows
 from sayonce.research.tools.tool import Arguments, ToolError
-from sayonce.research.web.addresses import citable
+from sayonce.research.web.addresses import citable, with_citable_addresses
 from sayonce.text.words import count_words
 
 MOST_PASSAGES = 2000
@@ -32,6 +32,7 @@ def read_result(texts: Iterable[str], title: str, name: str, arguments: Argument
     """A list in JSON gives a passage a record, and a record with an address is cited by it."""
     # A footnote shows the arguments, and so a path among them loses its folders.
     given = _worded({key: _FOLDERS.sub("", _worded(value)) for key, value in arguments.items()})
+    given = with_citable_addresses(given)
     place = ", ".join(filter(None, [_spaced(name), given]))[:_PLACE_CHARACTERS]
     found = (record for text in texts for record in _records(_parsed(text)))
     records = ({name: record} if _is_bare(record) else record for record in found)
@@ -55,13 +56,18 @@ def _records(value: Any) -> list[Any]:
         return [value]
     if set(value) == {"result"}:  # how MCP wraps what is not an object
         return _records(value["result"])
-    if set(value) == {"error"}:  # many plug-ins fail with status 200
-        raise ToolError(_worded(value["error"]))
     records = [record for member in value.values() if _holds_records(member) for record in member]
+    if _is_failure(value.get("error")) and not records:  # many plug-ins fail with status 200
+        raise ToolError(_worded(value))
     shared = {name: member for name, member in value.items() if not _holds_records(member)}
     if len(_worded(shared)) > _PLACE_CHARACTERS or any(_field(r, _ADDRESSES) for r in records):
         return [shared, *records]
     return [shared | record for record in records] or [shared]
+
+
+def _is_failure(error: Any) -> bool:
+    """A number under that name is a margin of error, or a 0 for none."""
+    return bool(error) and any(map(str.isalpha, _worded(error)))
 
 
 def _is_bare(record: Any) -> bool:

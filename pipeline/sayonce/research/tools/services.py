@@ -18,6 +18,7 @@ _BUSY = (429, 503)
 _TRIES = 3
 _LONGEST_WAIT = 30
 _KEYWORDS = 8
+_PUNCTUATION = "\"'“”‘’()[]¿?¡!,;:-？。"
 
 
 class Service:
@@ -57,7 +58,8 @@ def json_of(response: httpx2.Response) -> Any:
 
 def keywords(question: str) -> list[str]:
     """For a service that wants every word of a query to match."""
-    words = list(dict.fromkeys(words_of(question)))
+    pieces = (piece.strip(_PUNCTUATION).rstrip(".") for piece in question.lower().split())
+    words = list(dict.fromkeys(filter(words_of, pieces)))
     if not (chosen := [word for word in words if stems(word)] or words):
         raise ToolError("The query has no words.")
     return chosen[:_KEYWORDS]

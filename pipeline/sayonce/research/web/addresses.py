@@ -1,13 +1,19 @@
 """Which addresses are public, and which private hosts the operator allows."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # Python before 3.11.10 calls most of it global
-_PRIVATE_DOMAINS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+_PRIVATE_ENDINGS = {"localhost", "local", "internal", "intranet", "lan", "corp", "home", "arpa"}
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|credential|signature|session|^x-(amz|goog)-|(key|sig|auth|pwd)$",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"\b[a-z][a-z\d+]{1,15}://\S*[^\s;,)]", re.IGNORECASE)
 _PORTS = {"http": 80, "https": 443}
 
 Host = tuple[str, int | None]
@@ -45,16 +51,29 @@ def is_among(url: str, hosts: Iterable[Host]) -> bool:
     return any(host in ((name, port), (name, None)) for host in hosts)
 
 
-def citable(url: str) -> str:
-    """The address if a reader could be sent to it, or else nothing."""
+def citable(url: str, private: Iterable[str] = ()) -> str:
+    """The address without its secrets if a reader could be sent to it, or else nothing."""
     try:
         parts = urlsplit(url)
+        is_listed = is_among(url, map(host_of, private))
     except ValueError:
         return ""
-    name = parts.hostname or ""
-    if parts.scheme not in _PORTS or parts.username or not url.isprintable() or " " in url:
+    is_plain = url.isprintable() and " " not in url and "@" not in parts.netloc
+    name = (parts.hostname or "").rstrip(".")
+    if parts.scheme not in _PORTS or is_listed or not (is_plain and _looks_public(name)):
         return ""
+    fields = parts.query.split("&")
+    kept = [field for field in fields if not _SECRET_NAME.search(field.partition("=")[0])]
+    return url if kept == fields else parts._replace(query="&".join(kept)).geturl()
+
+
+def with_citable_addresses(text: str, private: Sequence[str] = ()) -> str:
+    return _ADDRESS.sub(lambda address: citable(address[0], private) or "…", text)
+
+
+def _looks_public(name: str) -> bool:
     try:
-        return url if is_public(name) else ""
+        return is_public(name)
     except ValueError:  # a name, which is not looked up for a footnote's sake
-        return url if "." in name and not name.endswith(_PRIVATE_DOMAINS) else ""
+        host, _, ending = name.rpartition(".")
+        return bool(host) and ending[:1].isalpha() and ending not in _PRIVATE_ENDINGS

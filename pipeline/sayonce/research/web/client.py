@@ -11,6 +11,7 @@ from sayonce.research.web.guard import FetchError, GuardedTransport, Key
 MAX_BYTES = 50 * 2**20
 SECONDS = 60
 _REDIRECTS = 8
+_DOCUMENTS = (b"%PDF-", b"PK\3\4")  # some servers call every file text
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Page:
     """Where the redirects ended, without a user name or password."""
     media_type: str
     """As in "text/html", or empty."""
-    charset: str | None
     content: bytes
+    """In UTF-8, if it is text whose charset the server names."""
 
 
 class Web:
@@ -60,12 +61,12 @@ class Web:
 
     async def fetch(self, url: str) -> Page:
         response = successful(await self.get(url))
-        return Page(
-            url=str(response.url.copy_with(userinfo=b"")),
-            media_type=response.headers.get("content-type", "").partition(";")[0].strip().lower(),
-            charset=response.charset_encoding,
-            content=response.content,
+        media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+        is_text = media_type.startswith("text/") and not response.content.startswith(_DOCUMENTS)
+        content = (
+            response.text.encode() if is_text and response.charset_encoding else response.content
         )
+        return Page(str(response.url.copy_with(userinfo=b"")), media_type, content)
 
 
 def successful(response: httpx2.Response) -> httpx2.Response:

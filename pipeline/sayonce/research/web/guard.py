@@ -5,7 +5,7 @@ import socket
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
-from urllib.parse import quote_plus
+from urllib.parse import quote, quote_plus
 
 import httpx2
 
@@ -116,7 +116,7 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
 def masked(content: bytes, secret: str) -> bytes:
     """Services quote a key back, in errors above all."""
     if len(secret) >= _SHORTEST_MASKED_KEY:
-        for spelling in (secret, quote_plus(secret)):
+        for spelling in (secret, quote_plus(secret), quote(secret), secret.replace("/", r"\/")):
             content = content.replace(spelling.encode(), b"[key]")
     return content
 
