@@ -11,8 +11,10 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from machines import open_jobs
 from sayonce.calendar.formulas import guarded, unguarded
 from sayonce.calendar.reading.dates import read_date
+from sayonce.store.entries import Entries
 
 YEAR = datetime.date.today().year + 3
 POSTS = [
@@ -158,6 +160,8 @@ def test_spellings_of_a_date(text, meant):
         "14-16 May 2030",
         "14/05/0230",
         "May 14-16",
+        "2030-05-14 9:00-10:00",
+        "2030-05-14 9:00 AM ET",
     ],
 )
 def test_what_is_not_one_whole_date_is_not_guessed_at(text):
@@ -297,6 +301,47 @@ def test_importing_again_updates_and_never_duplicates(database, load, listed):
     assert listed("status") == [("queued",)] * 4 + [("withdrawn",)]
 
 
+@pytest.mark.parametrize(
+    ("before", "stage", "after", "expected"),
+    [
+        ("Rye,Y-05-01,,a", "written", "Rye,Y-05-01,,", "Rye 05-01 written a"),
+        ("Rye,Y-05-01,,a", "queued", "Rye,TBD,,a", "Rye 05-01 withdrawn a"),
+        ("Rye,Y-05-01,,a", "queued", "Rye,Y-06-31,,a", "Rye 05-01 queued a"),
+        ("Rye,Y-05-01,,a", "written", "Rye,Y-05-02,Scheduled,", "Rye 05-02 written a"),
+        ("Rye,Y-05-01,,a", "queued", "Rye,Y-05-01,Do not publish,", "Rye 05-01 withdrawn a"),
+        ("Rye,Y-05-01,,a", "written", "Rye: a guide,Y-05-01,,a", "Rye 05-01 written a"),
+        ("Rye loaf,Y-05-01,,a", "queued", "Rye loafs,Y-07-01,,a", "Rye loafs 07-01 queued a"),
+        ("Rye,Y-05-01,,a", "queued", "Rye,Y-05-01,,a|Rye,Y-05-01,,b", "Rye 05-01 queued a b"),
+        ("News,Y-05-01,,a", "queued", "News,Y-04-01,Published,a", "News 05-01 queued a"),
+        (
+            "News,Y-05-01,,a",
+            "delivered",
+            "News,Y-06-01,,a",
+            "News 05-01 published a|News 06-01 queued a",
+        ),
+        (
+            "Best cafés in Paris,Y-05-01 08:00,,a",
+            "queued",
+            "Best cafés in Rome,Y-05-01,,a",
+            "Best cafés in Paris 05-01 queued a|Best cafés in Rome 05-01 queued a",
+        ),
+    ],
+)
+def test_what_an_edit_does_to_a_stored_post(load, listed, before, stage, after, expected):
+    Path("sayonce.toml").write_text("[targets.a]\n[targets.b]")
+    header = "Title,Date,Status,Publish to"
+    load(rows(before, header=header))
+    Entries(open_jobs().database).change(*listed("id")[0], stage=stage)
+    load(rows(*after.split("|"), header=header))
+    posts = listed("topic", "publish_at", "status", "publish_to")
+    assert "|".join(" ".join([t, at[5:10], s, *to]) for t, at, s, to in posts) == expected
+
+
+def test_a_publishing_date_beats_a_due_date_and_a_title_beats_a_name(load):
+    text = rows("Anna,Rye,Y-05-01,Y-05-20", header="Name,Story Title,Due Date,Est. Pub Date")
+    assert dated(load(text)) == [("Rye", f"{YEAR}-05-20T09:00:00")]
+
+
 def test_a_recurring_title_is_a_post_on_each_of_its_dates(load, listed):
     load(rows("Roundup,Y-05-01", "Roundup,Y-05-08"))
     load(rows("Roundup,Y-05-01", "Roundup,Y-05-09"))
@@ -310,6 +355,8 @@ def test_an_export_runs_no_formula_and_can_be_edited_and_imported(sayonce, load,
     lines = (f'"{guarded(topic)}",Y-05-0{day},"- a\n- b"' for day, topic in enumerate(topics, 1))
     load(rows(*lines, header="Title,Date,Notes"))
     assert listed("topic") == [(topic,) for topic in topics]
+    assert "would be lost" in sayonce("calendar", "export", "plan.csv").error
+    Path("plan.csv").unlink()
     assert sayonce("calendar", "export", "plan.csv").code == 0
     text = Path("plan.csv").read_text("utf-8-sig")
     assert text.startswith("id,topic,publish_at,status,address,cost,")

@@ -55,7 +55,7 @@ async def _tend(firing: Firing) -> str:
 
 def _is_still_due(entry: Entry) -> bool:
     """An import may have withdrawn or moved it while others were being published."""
-    return bool(entry.brief.publish_to) and not entry.withdrawn and entry.due <= now()
+    return not entry.withdrawn and entry.due <= now()
 
 
 async def _publish(firing: Firing, entry: Entry) -> Entry:

@@ -1,11 +1,12 @@
 """Brings the stored calendar into line with a sheet."""
 
 import datetime
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sayonce.calendar.matching import day_of, identity, match, topic_of
 from sayonce.calendar.reading.rows import Post, Sheet
-from sayonce.domain.entry import BACKLOG, UNDER_WAY, Entry
+from sayonce.domain.brief import Brief
+from sayonce.domain.entry import BACKLOG, Entry
 
 _PRUNED = "It was no longer in the imported file."
 
@@ -35,28 +36,39 @@ def merge(
     outcome.absent = [
         entry
         for entry in entries.values()
-        if entry.stage in UNDER_WAY and not (entry.id in seen or entry.reason or entry.withdrawn)
+        if entry.is_under_way and not (entry.id in seen or entry.reason)
     ]
     for post in posts:
         old = known.get(post.number)
-        is_waiting = old and not old.withdrawn and day_of(old.brief) == day_of(post.brief)
-        if post.finished:
+        same_day = old and not old.withdrawn and day_of(old.brief) == day_of(post.brief)
+        if post.is_unusable:
+            if old and old.is_under_way and post.number in sheet.bad:
+                outcome.remarks[post.number] = f"stays due on {day_of(old.brief)}, as {old.id}"
+            elif old and old.is_under_way:
+                entries[old.id] = old.but(withdrawn="The sheet gives it no date.")
+                outcome.remarks[post.number] = f"has lost its date, so {old.id} is withdrawn"
+        elif post.finished and not (post.is_in_hand and old and old.is_under_way):
             outcome.finished += 1
-            if old and old.stage in UNDER_WAY and not old.withdrawn:
+            if old and old.is_under_way:
                 entries[old.id] = old.but(withdrawn=f"The sheet says “{post.finished}”.")
                 outcome.remarks[post.number] = f"is “{post.finished}”, so {old.id} is withdrawn"
         elif old and old.stage == "delivered":
             outcome.finished += 1
-            if not is_waiting:
+            if not (same_day and set(post.brief.publish_to) <= set(old.arrivals)):
                 outcome.remarks[post.number] = (
-                    f"was {old.status} on {day_of(old.brief)}; to write it anew, remove {old.id}"
+                    f"was {old.status} on {day_of(old.brief)}; to send it elsewhere, run "
+                    f"`sayonce publish {old.article}`, and to write it anew, remove {old.id}"
                 )
-        elif day_of(post.brief) < today.isoformat() and not (include_past or is_waiting):
+        elif old and post.finished:
+            entries[old.id] = _updated(
+                old, post, _redated(old.brief, post.brief.but(publish_to=())), outcome
+            )
+        elif day_of(post.brief) < today.isoformat() and not (include_past or same_day):
             outcome.past.append(post)
-            if old and old.stage in UNDER_WAY and not old.withdrawn:
+            if old and old.is_under_way:
                 outcome.remarks[post.number] = f"stays due on {day_of(old.brief)}, as {old.id}"
         else:
-            entry = _updated(old, post, outcome) if old else Entry(brief=post.brief)
+            entry = _updated(old, post, post.brief, outcome) if old else Entry(brief=post.brief)
             outcome.new += old is None
             entries[entry.id] = entry
             if entry.stage == "queued":
@@ -69,25 +81,39 @@ def merge(
 def _without_twins(posts: list[Post], outcome: Outcome) -> list[Post]:
     """Of two rows for one post, one that is finished has the last word."""
     firsts: dict[tuple[str, str, str], Post] = {}
-    for post in sorted(posts, key=lambda post: not post.finished):
+    for post in sorted(posts, key=lambda post: (post.is_unusable, not post.finished)):
         if (first := firsts.setdefault(identity(post.brief), post)) is not post:
             if post.finished:
                 outcome.finished += 1
-            else:
-                outcome.remarks[post.number] = f"repeats row {first.number}, and is left out"
+            elif not post.is_unusable:
+                targets = tuple(dict.fromkeys(first.brief.publish_to + post.brief.publish_to))
+                united = first.brief.but(publish_to=targets)
+                firsts[identity(post.brief)] = replace(first, brief=united)
+                outcome.remarks[post.number] = (
+                    f"repeats row {first.number}, and is one post with it"
+                )
     return sorted(firsts.values(), key=lambda post: post.number)
 
 
-def _updated(old: Entry, post: Post, outcome: Outcome) -> Entry:
+def _redated(old: Brief, new: Brief) -> Brief:
+    return old.but(
+        publish_at=new.publish_at or old.publish_at, publish_to=new.publish_to or old.publish_to
+    )
+
+
+def _updated(old: Entry, post: Post, brief: Brief, outcome: Outcome) -> Entry:
     stage = "queued" if old.stage in BACKLOG else old.stage
-    entry = old.but(brief=post.brief, stage=stage, withdrawn="")
+    brief = brief.but(publish_to=brief.publish_to or old.brief.publish_to)
+    remarks = []
+    if old.brief.publish_at and day_of(brief) != day_of(old.brief):
+        remarks.append(f"moves from {day_of(old.brief)} to {day_of(brief)}")
+    if stage != "queued" and brief != (brief := _redated(old.brief, brief)):
+        remarks.append(f"is begun as article {old.article}, so only a new date or target counts")
+    elif topic_of(brief) != topic_of(old.brief):
+        remarks.append(f"takes the place of “{old.brief.topic}”")
+    if remarks:
+        outcome.remarks[post.number] = ", and ".join(remarks)
+    entry = old.but(brief=brief, stage=stage, withdrawn="")
     outcome.updated += entry != old
     outcome.unchanged += entry == old
-    delivery = {"publish_at": old.brief.publish_at, "publish_to": old.brief.publish_to}
-    if stage != "queued" and post.brief.but(**delivery) != old.brief:
-        outcome.remarks[post.number] = (
-            f"is begun already, as article {old.article}, so only a new date or target counts"
-        )
-    elif topic_of(post.brief) != topic_of(old.brief):
-        outcome.remarks[post.number] = f"takes the place of “{old.brief.topic}”"
     return entry

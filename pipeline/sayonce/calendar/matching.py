@@ -1,8 +1,9 @@
 """Knows a row again as a stored entry, though its date or its title has changed."""
 
+import datetime
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 from sayonce.calendar.reading.rows import Post
@@ -11,6 +12,7 @@ from sayonce.domain.entry import Entry
 from sayonce.text.words import stems, words_of
 
 _CANDIDATES = 50  # for one row, so that a day with thousands of posts takes no quadratic time
+_NUDGE = datetime.timedelta(days=6)  # any further, and it may be the next of a weekly series
 
 
 def topic_of(brief: Brief) -> str:
@@ -22,7 +24,7 @@ def day_of(brief: Brief) -> str:
 
 
 def identity(brief: Brief) -> tuple[str, str, str]:
-    return topic_of(brief), day_of(brief), brief.language
+    return topic_of(brief), day_of(brief), _tongue(brief)
 
 
 def match(posts: Sequence[Post], entries: Iterable[Entry]) -> dict[int, Entry]:
@@ -48,13 +50,16 @@ def match(posts: Sequence[Post], entries: Iterable[Entry]) -> dict[int, Entry]:
                     matched[post.number] = free.pop(found.id)
 
     pair(lambda item: identity(item.brief))
+    pair(lambda item: (item.id, topic_of(item.brief)))
     pair(lambda item: item.id)
-    # A title that recurs, such as a weekly roundup, has moved only in a file that is known.
-    # In another it is the next quarter's.
-    if matched:
-        pair(_title, lambda post, _: not post.finished, lambda entry: entry.stage != "delivered")
-    pair(_title, among=lambda entry: _title(entry) not in series)
-    pair(lambda item: (day_of(item.brief), item.brief.language), _is_renamed)
+    # In another file, such as next month's, a like title is more likely another post.
+    open_titles = {_title(entry) for entry in free.values() if entry.stage != "delivered"}
+    wanted = [_title(post) in open_titles for post in posts if not post.finished]
+    is_known = bool(matched) or 2 * sum(wanted) > len(wanted)
+    if is_known:
+        pair(_title, among=lambda entry: _title(entry) not in series)
+    pair(_title, _is_nudged)
+    pair(lambda item: identity(item.brief)[1:], partial(_is_renamed, is_known))
     return matched
 
 
@@ -64,22 +69,38 @@ def _bare(topic: str) -> str:
     return " ".join(words_of(topic.replace("+", " plus ").replace("#", " sharp ")))
 
 
-def _title(item: Post | Entry) -> tuple[str, str]:
-    return topic_of(item.brief), item.brief.language
+def _tongue(brief: Brief) -> str:
+    return brief.language.partition("-")[0]
 
 
-def _recurring(items: Iterable[Post | Entry]) -> set[tuple[str, str]]:
+def _stems(brief: Brief) -> frozenset[str]:
+    return frozenset(stems(topic_of(brief)) or [topic_of(brief)])
+
+
+def _title(item: Post | Entry) -> Hashable:
+    return _stems(item.brief), _tongue(item.brief)
+
+
+def _recurring(items: Iterable[Post | Entry]) -> set[Hashable]:
     return {title for title, count in Counter(map(_title, items)).items() if count > 1}
 
 
-def _is_renamed(post: Post, entry: Entry) -> bool:
+def _is_nudged(post: Post, entry: Entry) -> bool:
+    if not (post.brief.publish_at and entry.brief.publish_at):
+        return entry.stage != "delivered" and not post.finished
+    return abs(datetime.datetime.fromisoformat(post.brief.publish_at) - entry.due) <= _NUDGE
+
+
+def _is_renamed(is_known: bool, post: Post, entry: Entry) -> bool:
     """Asked of a row and an entry on one day, when nothing else accounts for either."""
     new, old = post.brief, entry.brief
     if not new.publish_at:
         return False
     if new.publish_to and old.publish_to and set(new.publish_to).isdisjoint(old.publish_to):
         return False
-    if new.keywords and new.keywords[:1] == old.keywords[:1]:
+    ours, theirs = _stems(new), _stems(old)
+    if ours <= theirs or theirs <= ours:
         return True
-    ours, theirs = stems(new.topic), stems(old.topic)
-    return 3 * len(ours & theirs) >= 2 * max(len(ours), len(theirs), 1)
+    same_keyword = entry.stage == "queued" and new.keywords and new.keywords[:1] == old.keywords[:1]
+    is_alike = 3 * len(ours & theirs) >= 2 * max(len(ours), len(theirs))
+    return is_known and bool(same_keyword or is_alike)

@@ -73,6 +73,8 @@ def import_calendar(
         outcome = merge(rows, stored, today, include_past, prune)
     _flag_duplicates(jobs, settings, outcome)
     _report(rows, outcome, dry_run, prune)
+    if hurried := sum(entry.due < now() + calendar.lead for entry in outcome.queued.values()):
+        say(f"Due within the lead time, and so with less of it for review: {hurried:,}.")
     briefs = [as_shown(entry.brief, calendar) for entry in outcome.queued.values()]
     if as_json:
         print(json.dumps(briefs, indent=2))
@@ -119,6 +121,8 @@ def export(
 
     if file and file.suffix.lower() != ".csv":
         raise SayonceError(f"The export is CSV, so name it {file.stem}.csv.")
+    if file and file.exists() and b"id,topic,publish_at," not in file.read_bytes()[:30]:
+        raise SayonceError(f"{file} is no earlier export, and would be lost. Name another file.")
     jobs, _, calendar = open_calendar()
     text = as_csv(list_posts(Entries(jobs.database), calendar))
     if file:
@@ -173,6 +177,8 @@ def _report(rows: "Sheet", outcome: "Outcome", dry_run: bool, prune: bool) -> No
     report = [f"Row {number} {remark}" for number, remark in sorted(lines)]
     if statuses := dict.fromkeys(f"“{post.finished}”" for post in rows.posts if post.finished):
         report.append(f"Took {', '.join(islice(statuses, 20))} to mean finished.")
+    if to_do := sorted(f"“{status}”" for status in rows.open_statuses if status):
+        report.append(f"Took {', '.join(to_do[:20])} to mean still to do.")
     if outcome.past:
         report.append("Rows whose date has passed are queued only with --include-past.")
     report += [f"Not in this file: {entry.id} {entry.brief.topic}" for entry in outcome.absent]

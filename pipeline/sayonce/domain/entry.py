@@ -54,6 +54,10 @@ class Entry(Value):
         return datetime.datetime.fromisoformat(self.brief.publish_at)
 
     @property
+    def is_under_way(self) -> bool:
+        return self.stage in UNDER_WAY and not self.withdrawn
+
+    @property
     def status(self) -> str:
         arrivals = self.arrivals.values()
         if self.stage == "delivered":

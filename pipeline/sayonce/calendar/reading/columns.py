@@ -19,10 +19,10 @@ _NAMES = {
         date to publish, target publish date, planned publish date, go live date, go live,
         live date, post date, posting date, scheduled date, scheduled for, planned date,
         target date, date, due date, due, deadline, date published, published date, datum, fecha,
-        data""",
+        data, veröffentlichungsdatum""",
     "time": "publish time, posting time, time",
-    "status": "status, post status, content status, publish status, state, stage",
-    "done": "done, published, posted, complete, completed",
+    "status": "status, post status, content status, publish status, state, stage, statut, estado",
+    "done": "done, published, posted, complete, completed, published on",
     "keywords": """primary keyword, target keyword, focus keyword, main keyword, seo keyword,
         focus keyphrase, keyphrase, keyword, secondary keyword""",
     "audience": "audience, target audience, persona, buyer persona, readers",
@@ -36,7 +36,7 @@ _NAMES = {
     "publish_to": "publish to",
     "id": "id",
 }
-_UNLISTED = 100
+_ZONE = re.compile(r"(?i:time ?zone)|\((?:[A-Z]{1,3}T|UTC)\b")
 _SEVERAL = {"keywords", "must_cover", "notes"}
 """These take every column that fits, and the others the likeliest."""
 
@@ -63,14 +63,16 @@ def field_named(name: str) -> str | None:
     return _KNOWN.get(_key(name), (None,))[0]
 
 
-def _likely(name: str) -> tuple[str, int] | None:
-    """Its field and its rank. A name that only resembles one of ours comes after all of them."""
+def _likely(name: str) -> tuple[str, float] | None:
+    """Its field and its rank. One that only resembles ours still beats a bare Name or Date."""
     key = _key(name)
-    if known := _KNOWN.get(key):
-        return known
-    if key.endswith(("title", "topic", "headline")):
-        return "topic", _UNLISTED
-    return ("publish_at", _UNLISTED) if "publi" in key and "date" in key else None
+    known = _KNOWN.get(key)
+    if not known and key.endswith(("title", "topic", "headline")):
+        return "topic", _KNOWN["name"][1] - 0.5
+    is_dated = "date" in name.casefold() or key == "publish"
+    if is_dated and "pub" in name.casefold() and (not known or key in ("date", "duedate")):
+        return "publish_at", _KNOWN["date"][1] - 0.5
+    return known
 
 
 @dataclass(frozen=True)
@@ -96,12 +98,14 @@ class Columns:
         taken = {at: field for field, places in self.places.items() for at in places}
         uses = ", ".join(f"“{self.names[at]}” for {taken[at]}" for at in sorted(taken))
         rest = ", ".join(f"“{n}”" for at, n in enumerate(self.names) if n and at not in taken)
-        return f"Took {uses}." + f" Left out {rest}." * bool(rest)
+        zones = " No header or column sets the time zone: `timezone` under [calendar] does."
+        names_a_zone = any(map(_ZONE.search, self.names))
+        return f"Took {uses}." + f" Left out {rest}." * bool(rest) + zones * names_a_zone
 
 
 def read_header(names: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     """`chosen` is from a field to its column's name, or to nothing if it is to have none."""
-    ranked: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    ranked: dict[str, list[tuple[float, int]]] = defaultdict(list)
     wanted = {name.casefold(): field for field, name in chosen.items() if name}
     for at, name in enumerate(names):
         if field := wanted.get(name.casefold()):

@@ -25,6 +25,8 @@ _SERIAL_EPOCH = datetime.datetime(1899, 12, 30)
 _TIME = re.compile(
     r"(?:,? (?:at |um |à |@ ?|- )?|(?<=\d)T)(\d\d?(?:[:h]\d\d|(?= ?[ap]\.?m\b)).*)", re.IGNORECASE
 )
+# 9:00-10:00 is no offset, ET has two, and IST is three zones.
+_UNCLEAR_TIME = re.compile(r"^\d\d?:\d\d ?(?:[AaPp][Mm])? ?- ?\d|\b(?:[ECMP]T|IST)\b")
 _RANGE = re.compile(r"→|->|\d ?[–—] ?\d| [–—] | - .*\d{4}| to ")
 
 
@@ -72,6 +74,11 @@ def read_date(text: str, order: Order, usual: datetime.time) -> datetime.datetim
         raise ValueError(f"{text!r} is in the year {day.year}")
     if not time_text:
         return datetime.datetime.combine(day, usual)
+    if _UNCLEAR_TIME.search(time_text) and f"T{time_text}" not in text:
+        raise ValueError(
+            f"{time_text!r} is a range, or in an unclear zone; give one time, with a zone such as "
+            "America/New_York or with `timezone` under [calendar]"
+        )
     if (time := _time(time_text)) is None:
         raise ValueError(f"{time_text!r} is not a time, as in 14:30")
     return datetime.datetime.combine(day, time)

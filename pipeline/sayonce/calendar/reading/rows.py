@@ -22,6 +22,8 @@ from sayonce.settings import Settings
 
 _FINISHED = re.compile(
     r"(?:already)?(?:published|posted|live|done|completed?|finished|shipped|scheduled|drafted)"
+    r"|(?:published|posted|live)(?:live|on|needs).*|donotpublish|postponed|hold|deleted"
+    r"|abgesagt|annulée?|cancelad[oa]"
     r"|cancell?ed|archived|dropped|killed|skip(?:ped)?|rejected|withdrawn|onhold|paused|wontdo"
     r"|veröffentlicht|erledigt|fertig|publiée?|terminée?|publicad[oa]|pubblicato|gepubliceerd"
 )
@@ -43,6 +45,13 @@ class Post:
     """That of a finished row holds only what identifies it, and may be without `publish_at`."""
     finished: str
     """Its status, if that says that nothing is left to do."""
+    is_unusable: bool = False
+    """Bad or undated. It is kept only so that its stored post can be found."""
+
+    @property
+    def is_in_hand(self) -> bool:
+        """What a team also types once sayonce has the row, and so no reason to withdraw it."""
+        return bare(self.finished).endswith(("scheduled", "drafted"))
 
 
 @dataclass
@@ -51,6 +60,7 @@ class Sheet:
     unready: dict[int, str] = field(default_factory=dict)
     """Ideas without a date, and dates without an idea."""
     bad: dict[int, str] = field(default_factory=dict)
+    open_statuses: set[str] = field(default_factory=set)
 
 
 def read_rows(
@@ -84,17 +94,23 @@ def read_rows(
                 continue
             elif bare(dates[number]) in _NO_DATE:
                 sheet.unready[number] = f"has no date, and is left out: {topic}"
-                continue
             else:
-                when = _moment(f"{dates[number]} {columns.cell('time', cells)}", order, calendar)
+                sheet.open_statuses.add(columns.cell("status", cells))
+                time = columns.cell("time", cells)
+                time = "" if bare(time) in _NO_DATE else time
+                when = _moment(f"{dates[number]} {time}", order, calendar)
                 brief = calendar.brief_on(topic, publish_at=when, **_fields(columns, cells))
                 refuse_now(brief.publish_to, brief.sources)
         except ValidationError as error:
             sheet.bad[number] = explain(error)
         except (ValueError, SayonceError) as error:
             sheet.bad[number] = str(error).rstrip(".")
+        key = columns.cell("id", cells)
+        if number in sheet.bad or number in sheet.unready:
+            outline = _outline(topic, columns, cells, order, calendar)
+            sheet.posts.append(Post(number, key, outline, "", is_unusable=True))
         else:
-            sheet.posts.append(Post(number, columns.cell("id", cells), brief, finished[number]))
+            sheet.posts.append(Post(number, key, brief, finished[number]))
     return sheet
 
 
@@ -116,7 +132,7 @@ def _moment(text: str, order: Order, calendar: CalendarSettings) -> str:
 def _outline(
     topic: str, columns: Columns, cells: Sequence[str], order: Order, calendar: CalendarSettings
 ) -> Brief:
-    """Enough to know a finished row again. Whatever is wrong with it no longer matters."""
+    """Enough to know a row again, whatever is wrong with the rest of it."""
     brief, language = Brief.model_construct(topic=topic), columns.cell("language", cells)
     with suppress(ValueError):
         brief = calendar.brief_on(topic, **{"language": language} if language else {})
@@ -142,6 +158,10 @@ def _label(name: str) -> str:
 
 def _length(text: str) -> str:
     """Of a range, its middle."""
+    if bare(text) in _NO_DATE:
+        return ""
+    if thousands := re.fullmatch(r"(\d\d?(?:\.\d+)?) ?k(?: words)?", text.casefold()):
+        return str(round(float(thousands[1]) * 1000))
     if not (typed := _LENGTH.fullmatch(text.casefold())):
         return text
     counts = [int(re.sub(r"\D", "", count)) for count in typed.groups() if count]
