@@ -32,7 +32,6 @@ SEED = 1
 BRIEFS = {
     "sqlite": ("When to choose SQLite, and why you can trust it", "application developers"),
     "handbook": ("How the Debian project is run, and how it makes a release", "new contributors"),
-    "postgresql": ("Backing up and restoring PostgreSQL", "system administrators"),
 }
 
 
@@ -123,7 +122,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("corpora", nargs="*", default=list(BRIEFS))
-    parser.add_argument("--words", type=int, default=1500)
+    parser.add_argument("--words", type=int, default=1200)
     options = parser.parse_args()
     work = options.work.resolve()
     folders = {name: write(work, name, options.words) for name in options.corpora}
