@@ -12,7 +12,6 @@ from sayonce.llm.gateway import Gateway, Shape, UnusableReplyError
 from sayonce.llm.together import together
 from sayonce.text.document import Sentence
 from sayonce.text.grounds import Grounds
-from sayonce.text.specifics import Specifics
 
 _JUDGEMENT = Shape(
     300, temperature=0.7, opening="Reasoning: The passage says that", stop=("\n\nPassage",)
@@ -22,9 +21,11 @@ _ANSWER = re.compile(r"answer(?: is)?\W+(yes|no)\b|^\W*(yes|no)\W*\Z", re.IGNORE
 
 def claimed(subject: Subject) -> Iterator[Sentence]:
     """The sentences to check. A small model's opening and close are scene and advice, not fact."""
-    for sentence in subject.document.sentences if subject.grounds else ():
+    if (grounds := subject.grounds) is None:
+        return
+    for sentence in subject.document.sentences:
         is_frame = subject.sourced_only and sentence.section in (0, subject.conclusion)
-        if not is_frame or Specifics.of(sentence.text, subject.embedder.is_english).first:
+        if not is_frame or grounds.support.specifics(sentence.text).first:
             yield sentence
 
 
