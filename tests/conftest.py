@@ -17,6 +17,16 @@ from sayonce.llm import gateway
 from scripted import ScriptedServer, mark_prompts
 from served import SECRETS, Receiver, Service
 
+LONGEST = (
+    "calendar_flow",
+    "many_machines",
+    "publish",
+    "recovery",
+    "schedules",
+    "service",
+    "studio",
+)
+
 
 def pytest_configure(config):
     """Prefect reads these as it is imported, which collecting the tests does."""
@@ -26,9 +36,15 @@ def pytest_configure(config):
         del os.environ[name]
     # Or a developer's GPU would have each test download and run the default image model.
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    os.environ["OMP_WAIT_POLICY"] = "passive"  # or torch's idle threads take other workers' time
     os.environ.update(
         PREFECT_HOME=home.name, PREFECT_SERVER_ANALYTICS_ENABLED="false", DO_NOT_TRACK="1"
     )
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, or one worker would still be at one when the rest have ended."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST)
 
 
 @pytest.fixture(autouse=True)

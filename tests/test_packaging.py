@@ -29,7 +29,7 @@ def test_the_wheel_holds_two_packages_and_their_data(tmp_path):
     assert names >= {f"sayonce/templates/{name}" for name in files_under(ROOT / "templates")}
     assert names >= files_under(ROOT / "pipeline") | files_under(ROOT / "flows")
     assert names >= {
-        "sayonce/figures/fonts/NotoSerif-Bold.ttf",
+        "sayonce/figures/drawing/fonts/NotoSerif-Bold.ttf",
         "sayonce/store/migrations/versions/0001_jobs_and_calls.py",
         "sayonce_flows/prefect.yaml",
     }

@@ -149,8 +149,10 @@ def test_a_caller_elsewhere_gets_the_article(service, sayonce, monkeypatch, tmp_
     folder = sayonce("submit", "Moss", "--words", 300, "--wait", "--json").folder
 
     assert folder == tmp_path / "outputs" / "moss"
-    fetched = {file.name: file.read_bytes() for file in folder.iterdir()}
-    assert len(fetched) == 4
+    fetched = {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*.*")
+    }
+    assert len(fetched) == 7  # three texts, the cover, and its three widths
     for name in fetched.keys() - {"run.json"}:
         assert fetched[name] == (service.folder / "outputs" / "moss" / name).read_bytes()
 
