@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sayonce.cli.options import AsJson, Language, LocalModel, Model, Sources
+from sayonce.cli.options import AsJson, Language, LocalModel, Model, Sources, language_given
 from sayonce.cli.output import printable, say
 from sayonce.errors import SayonceError
 
@@ -33,7 +33,6 @@ def ask(
     """Answer a question from sources and tools, and show each step. Exits 1 if none answers it."""
     import asyncio
 
-    from sayonce.domain.language import language_tag
     from sayonce.research.agent.asking import answer
     from sayonce.research.tools.settings import plugins_at, tool_settings
     from sayonce.settings import load_settings
@@ -41,10 +40,7 @@ def ask(
     question = " ".join(question.encode(errors="replace").decode().split())
     if not 0 < len(question) <= _LONGEST_QUESTION:
         raise SayonceError(f"Ask a question of 1 to {_LONGEST_QUESTION:,} characters.")
-    try:
-        tag = language_tag(language or "en")
-    except ValueError as error:
-        raise SayonceError(f"{error}, with --language.") from error
+    tag = language_given(language)
     settings = load_settings(model=model, local_model=local_model)
     if not (tool_settings(settings).names_any or sources or plugins):
         say("Only the calculator is on. Pass --source or --plugin, or name tools in sayonce.toml.")

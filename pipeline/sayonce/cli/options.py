@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from sayonce.errors import SayonceError
+
 JobId = Annotated[str, typer.Argument(metavar="ID", help="As `sayonce list` shows it.")]
 Model = Annotated[
     str | None, typer.Option(help="A model on an OpenAI-compatible server (OPENAI_BASE_URL).")
@@ -33,3 +35,13 @@ Sources = Annotated[
 ]
 Tone = Annotated[str | None, typer.Option(help="How it should sound.")]
 Notes = Annotated[str | None, typer.Option(help="Anything else the writer should know.")]
+
+
+def language_given(flag: str | None) -> str:
+    """The tag for --language, which is English if it is not given."""
+    from sayonce.domain.language import language_tag
+
+    try:
+        return language_tag(flag or "en")
+    except ValueError as error:
+        raise SayonceError(f"{error}, with --language.") from error

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sayonce.cli.options import AsJson, JobId, Language, LocalModel, Model
+from sayonce.cli.options import AsJson, JobId, Language, LocalModel, Model, language_given
 from sayonce.cli.output import printable, say
 from sayonce.errors import SayonceError
 
@@ -54,13 +54,9 @@ def alt(
     import asyncio
 
     from sayonce.describing import describe_files
-    from sayonce.domain.language import language_tag
     from sayonce.settings import load_settings
 
-    try:
-        tag = language_tag(language or "en")
-    except ValueError as error:
-        raise SayonceError(f"Bad --language: {error}.") from error
+    tag = language_given(language)
     settings = load_settings(model=model, local_model=local_model)
     alts = asyncio.run(describe_files(images, settings, tag, context))
     described = [{"file": str(file), "alt": alt} for file, alt in zip(images, alts, strict=True)]
