@@ -271,3 +271,10 @@ def test_a_small_context_is_served_by_summaries_of_everything(write, server, mon
     assert [note for note in notes if note.rstrip(".") not in summarised] == []
     for section in plan_of(outcome)["sections"]:
         assert section["points"][-1] in summarised
+
+
+def test_a_search_that_finds_no_outline_is_widened_once(write, server):
+    server.on("outline", lambda _: "1. Bees" if len(server.asked("outline")) <= 4 else None)
+    assert write().json["status"] == "finished"
+    server.on("outline", "1. Bees")
+    assert "no outline with two distinct sections" in write(topic="Growing figs").error

@@ -47,16 +47,19 @@ async def ask_questions(desk: Desk) -> list[str]:
 
 async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
     questions = desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
-    tree = Tree()
-    outline = await search(
-        tree,
-        (),
-        depth=2,
-        width=breadth.width,
-        propose=Outliner(desk, questions, breadth.samples).propose,
-        rank=partial(by_votes, desk, tree, breadth.votes),
-    )
-    if outline is None:
+    # A search that finds nothing is widened, and the journal answers what it had asked.
+    for samples in (breadth.samples, 3 * breadth.samples):
+        tree = Tree()
+        if outline := await search(
+            tree,
+            (),
+            depth=2,
+            width=breadth.width,
+            propose=Outliner(desk, questions, samples).propose,
+            rank=partial(by_votes, desk, tree, breadth.votes),
+        ):
+            break
+    else:
         raise DeadEndError(
             "The model proposed no outline with two distinct sections. "
             "Give the brief more detail, or use another model."
