@@ -108,6 +108,20 @@ def test_a_figure_that_the_text_does_not_bear_out_gives_way_to_key_points(write,
     assert "Mars" not in alt and "What it costs" not in alt
 
 
+def test_a_small_model_may_not_join_halves_of_two_sentences(write, server):
+    server.on("paragraph", lambda asked: f"{asked.reply()} {PRICES}")
+    server.on(
+        "figure_points",
+        "1. A worm bin costs $45\n2. A worm bin costs $120\n3. Bokashi takes any meat",
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SAYONCE_EDIT_ROUNDS", "0")
+        markdown = write("--words", 600, "--model", "scripted:1b").markdown
+    assert FIGURE.findall(markdown)[0][0].endswith(
+        ": A worm bin costs $120; Bokashi takes any meat."
+    )
+
+
 def test_a_row_goes_when_the_editor_cuts_its_grounds(write, server):
     server.on("section", lambda asked: f"{PRICES} TODO: buy zinc trays. {asked.reply()}")
     server.on("figure_points", "1. Buy zinc trays\n2. A worm bin\n3. A bokashi bucket")

@@ -75,12 +75,14 @@ def confined_to(diagram: Diagram, slot: Slot, part: Part, desk: Desk) -> Diagram
 def _read_diagram(reply: Reply, blank: Diagram, part: Part, desk: Desk) -> Diagram:
     if blank.kind in ("steps", "points"):
         labels = [capitalised(item).rstrip(".") for item in read_list(reply)]
-        if desk.gateway.small:  # it fills a list up by saying things again
-            labels = desk.embedder.distinct(labels, _SAME_ROW)
         diagram = blank.but(rows=tuple(Row(label=label) for label in dict.fromkeys(labels)))
     else:
         diagram = _read_table(reply, blank)
-    if (true := supported(diagram, part, desk)) is None:
+    true = supported(diagram, part, desk)
+    if true and desk.gateway.small:  # it fills a list up by saying things again
+        distinct = desk.embedder.distinct([row.label for row in true.rows], _SAME_ROW)
+        true = true.but(rows=tuple(row for row in true.rows if row.label in distinct))
+    if true is None or len(true.rows) < FEWEST_ROWS:
         raise UnusableReplyError("too little of it is in the section")
     return true
 

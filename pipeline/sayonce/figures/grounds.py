@@ -13,12 +13,15 @@ FEWEST_ROWS = 2
 MOST_ROWS: dict[Kind, int] = {"steps": 6, "points": 4, "comparison": 4, "chart": 6}
 _LONGEST_WORDS = 24
 _SUPPORTED = 0.6
+_COPIED = 0.85
 
 
 def supported(diagram: Diagram, part: Part, desk: Desk) -> Diagram | None:
     """With only the rows that the section bears out. None if they make no figure."""
     passages, language = passages_of(part), desk.brief.language
-    text = " ".join([part.heading, *passages])
+    # A small model joins halves of two sentences into what neither says.
+    sources = [s.text for s in part.sentences] if desk.gateway.small else passages
+    share = _COPIED if desk.gateway.small else _SUPPORTED
     # What is said of one option must not end up under another.
     sides = [" ".join(p for p in passages if _has(p, side)) for side in diagram.sides]
 
@@ -29,7 +32,9 @@ def supported(diagram: Diagram, part: Part, desk: Desk) -> Diagram | None:
             return False
         if diagram.kind == "chart":
             return _is_stated(row, part, language)
-        return all(map(_has, sides, row.cells)) if sides else _has(text, row.label)
+        if sides:
+            return all(map(_has, sides, row.cells))
+        return any(_has(source, row.label, share) for source in sources)
 
     rows = tuple(filter(holds, diagram.rows))[: MOST_ROWS[diagram.kind]]
     if len(rows) < FEWEST_ROWS:
@@ -54,10 +59,10 @@ def passages_of(part: Part) -> list[str]:
     return [plain(block.text) if block.is_prose else block.text for block in kept]
 
 
-def _has(text: str, phrase: str) -> bool:
+def _has(text: str, phrase: str, share: float = _SUPPORTED) -> bool:
     """Most of its words, and all of its numbers."""
     numbers = set(NUMBER.findall(phrase))
-    return share_mentioned(phrase, text) >= _SUPPORTED and numbers <= set(NUMBER.findall(text))
+    return share_mentioned(phrase, text) >= share and numbers <= set(NUMBER.findall(text))
 
 
 def _is_stated(bar: Row, part: Part, language: str) -> bool:

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import warnings
 import zipfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -79,8 +80,9 @@ def _read_markdown(data: bytes) -> Text:
 
 def _read_page(data: bytes) -> Text:
     """Trafilatura tells the content from the menus, but often loses its headings."""
-    from trafilatura import extract
-    from trafilatura.utils import decode_file
+    with warnings.catch_warnings(action="ignore"):  # of a SOCKS library that we have no use for
+        from trafilatura import extract
+        from trafilatura.utils import decode_file
 
     page = _parsed(decode_file(data))
     title = page.findtext(".//head/title")
