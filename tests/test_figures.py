@@ -109,7 +109,7 @@ def test_a_figure_that_the_text_does_not_bear_out_gives_way_to_key_points(write,
 
 
 def test_a_small_model_may_not_join_halves_of_two_sentences(write, server):
-    server.on("paragraph", lambda asked: f"{asked.reply()} {PRICES}")
+    server.on("paragraph", lambda asked: f"{PRICES} {asked.reply()}")
     server.on(
         "figure_points",
         "1. A worm bin costs $45\n2. A worm bin costs $120\n3. Bokashi takes any meat",
