@@ -5,10 +5,9 @@ import logging
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sayonce.domain.figure import COVER, MadeFigure
-from sayonce.domain.plan import Plan
+from sayonce.domain.figure import COVER, ArtDirection, MadeFigure
 from sayonce.figures.commissions import Commissions
 from sayonce.figures.illustration import Illustration, Slot
 from sayonce.figures.illustrator import Illustrator
@@ -31,21 +30,27 @@ class Illustrated:
 
 
 class Figures:
-    """Under way from the start. Each waits for the text or the title only if it needs it."""
+    """Once begun, each waits for the text or the title only if it needs it."""
 
-    def __init__(self, illustrator: Illustrator, slots: Sequence[Slot]) -> None:
+    def __init__(self, illustrator: Illustrator) -> None:
         self._illustrator = illustrator
         self.body: asyncio.Future[Document] = asyncio.Future()
         self.title: asyncio.Future[str] = asyncio.Future()
-        self.tasks = [
-            asyncio.create_task(illustrator.make(slot, self._part, self.title)) for slot in slots
-        ]
+        self.tasks: dict[str, asyncio.Task[Illustration]] = {}
+
+    def begin(self, slots: Sequence[Slot], art: ArtDirection | None) -> None:
+        """Those that are not under way already."""
+        illustrator = replace(self._illustrator, style=art.style) if art else self._illustrator
+        for slot in slots:
+            if slot.name not in self.tasks:
+                work = illustrator.make(slot, self._part, self.title)
+                self.tasks[slot.name] = asyncio.create_task(work)
 
     async def finished(self, document: Document) -> list[Illustration]:
         """For the text as it now stands."""
         return await together(
             self._illustrator.true_to(early, section_of(early.slot, document))
-            for early in await together(self.tasks)
+            for early in await together(self.tasks.values())
         )
 
     async def _part(self, slot: Slot) -> Part:
@@ -55,21 +60,18 @@ class Figures:
 @asynccontextmanager
 async def making_figures(
     desk: Desk,
-    plan: Plan,
-    slots: Sequence[Slot],
     studio: Studio | None,
     journal: Journal,
     seed: str,
 ) -> AsyncIterator[Figures]:
-    style = plan.art.style if plan.art else desk.style.pictures
     commissions = Commissions(studio, journal) if studio else None
-    figures = Figures(Illustrator(desk, commissions, style, seed), slots)
+    figures = Figures(Illustrator(desk, commissions, desk.style.pictures, seed))
     try:
         yield figures
     finally:
-        for task in figures.tasks:
+        for task in figures.tasks.values():
             task.cancel()
-        await asyncio.gather(*figures.tasks, return_exceptions=True)
+        await asyncio.gather(*figures.tasks.values(), return_exceptions=True)
 
 
 def section_of(slot: Slot, document: Document) -> Part:

@@ -64,7 +64,8 @@ async def redo_figures(
                     scene = slots[0].figure.but(kind="picture", prompt=prompt)
                     slots = [replace(slots[0], figure=scene)]
                 journal, seed = jobs.journal(job.id), secrets.token_hex(8)
-                async with making_figures(desk, plan, slots, studio, journal, seed) as figures:
+                async with making_figures(desk, studio, journal, seed) as figures:
+                    figures.begin(slots, plan.art)
                     figures.body.set_result(post)
                     figures.title.set_result(article.title)
                     made = await figures.finished(post)

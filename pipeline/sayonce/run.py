@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 from sayonce.archive import with_earlier
 from sayonce.domain.article import Article
 from sayonce.domain.evidence import RESEARCH, Dossier
+from sayonce.domain.figure import ArtDirection
 from sayonce.domain.finding import Edit
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan, body_words
@@ -22,7 +23,7 @@ from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
 from sayonce.editing.subject import Subject
 from sayonce.errors import CapError, SayonceError
-from sayonce.figures.illustration import slots_of
+from sayonce.figures.illustration import cover_slot, slots_of
 from sayonce.figures.placing import moved
 from sayonce.figures.studio.client import Studio, painting_studio
 from sayonce.folders import Folder, open_folder
@@ -102,16 +103,15 @@ class _Run:
         is_new = not (desk.grounds or self.folder.latest(PLAN))
         if is_new and is_wanted(desk.brief, self.settings):
             desk = await self.stage("research", partial(self.research, desk))
-        plan = await self.stage("plan", partial(self.plan, desk))
-        resembles = {earlier.id: earlier.title for earlier in plan.earlier}
-        if plan_only:
-            job = self.job.but(status="planned")
-            return self.close(job, self.account(job).but(resembles=resembles))
-        writer = SectionWriter(desk, plan)
-        slots, journal = slots_of(plan, desk.brief.topic), self.jobs.journal(self.job.id)
-        async with making_figures(
-            desk, plan, slots, studio, journal, str(self.job.seed)
-        ) as figures:
+        journal = self.jobs.journal(self.job.id)
+        async with making_figures(desk, studio, journal, str(self.job.seed)) as figures:
+            plan = await self.stage("plan", partial(self.plan, desk, figures))
+            resembles = {earlier.id: earlier.title for earlier in plan.earlier}
+            if plan_only:
+                job = self.job.but(status="planned")
+                return self.close(job, self.account(job).but(resembles=resembles))
+            figures.begin(slots_of(plan, desk.brief.topic), plan.art)
+            writer = SectionWriter(desk, plan)
             body = await self.stage("draft", partial(self.draft, writer, plan))
             figures.body.set_result(self.parse(body))
             frame = await self.stage("frame", partial(write_frame, desk, figures.body.result()))
@@ -140,11 +140,14 @@ class _Run:
         saved = self.folder.save(RESEARCH, dossier.model_dump_json(indent=2) + "\n", "write")
         return with_dossier(desk, self.job, self.settings, saved.text)
 
-    async def plan(self, desk: Desk) -> Plan:
+    async def plan(self, desk: Desk, figures: Figures) -> Plan:
+        def begin_cover(art: ArtDirection) -> None:
+            figures.begin([cover_slot(art.cover, desk.brief.topic)], art)
+
         if (plan := self.folder.plan()) is None:
             desk = replace(desk, gateway=desk.gateway.planner)
             told = await with_earlier(desk, self.jobs, self.job)
-            plan = await make_plan(told, BREADTH[self.settings.effort])
+            plan = await make_plan(told, BREADTH[self.settings.effort], begin_cover)
             self.folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "write")
         if desk.grounds:
             plan = still_grounded(plan, desk.grounds)

@@ -37,6 +37,10 @@ def tidied(seen: str, language: str = "en") -> str:
     return _ended(capitalised(_PICTURE_OF.sub("view of", first)))
 
 
+def names_a_subject(seen: str) -> bool:
+    return not _MEDIUM_ONLY.fullmatch(tidied(seen))
+
+
 def _without_lead_in(sentence: str) -> str:
     while lead_in := _LEAD_IN.match(sentence):
         sentence = sentence[lead_in.end() :]

@@ -35,11 +35,15 @@ class Illustration:
     files: dict[str, bytes] = field(default_factory=dict)
 
 
+def cover_slot(scene: str, topic: str) -> Slot:
+    return Slot(COVER, 0, topic, Figure(prompt=scene))
+
+
 def slots_of(plan: Plan, topic: str, made: Sequence[MadeFigure] = ()) -> list[Slot]:
     """The cover, then the figures in their order. One that was `made` before keeps its number."""
     names = {figure.section: figure.name for figure in made}
     unused = (name for name in map(str, count(1)) if name not in names.values())
-    slots = [Slot(COVER, 0, topic, Figure(prompt=plan.art.cover if plan.art else topic))]
+    slots = [cover_slot(plan.art.cover if plan.art else topic, topic)]
     for number, section in enumerate(plan.sections, 1):
         if section.figure:
             name = names.get(number) or next(unused)

@@ -11,33 +11,33 @@ from sayonce.llm.backend import Reply
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape, UnusableReplyError
 from sayonce.llm.replies import read_line
-from sayonce.llm.together import both, together
+from sayonce.llm.together import together
 
 _CHOICE = re.compile(r"(\d+)\D*?\b(picture|steps|comparison|chart)\b", re.IGNORECASE)
 _PROCEDURE = re.compile(r"\b(steps?|set(ting)? up|install\w*|assembl\w+|process)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Sketches:
-    art: ArtDirection
-    figures: dict[str, Figure]
-    """Under their sections' headings."""
+Sketches = dict[str, Figure]
+"""Under their sections' headings."""
+
+
+async def direct_art(desk: Desk) -> ArtDirection:
+    """From the brief alone, so that the cover can be painted while the plan is being made."""
+    cover = await _Sketcher(desk, ()).line("figure_scene", 0, 25)
+    return ArtDirection(style=desk.style.pictures, cover=cover or desk.brief.topic[:300])
 
 
 async def sketch_figures(desk: Desk, headings: Sequence[str]) -> Sketches:
     """From the headings alone, so that it can go on while the points are shared out."""
-    sketcher = _Sketcher(desk, headings)
-    cover, figures = await both(sketcher.line("figure_scene", 0, 25), sketcher.figures())
-    art = ArtDirection(style=desk.style.pictures, cover=cover or desk.brief.topic[:300])
-    return Sketches(art, figures)
+    return await _Sketcher(desk, headings).figures()
 
 
 async def with_figures(desk: Desk, plan: Plan, early: Sketches | None = None) -> Plan:
     """`early` sketches serve unless one of their sections has been dropped since."""
-    usable = early if early and set(early.figures) <= set(plan.headings) else None
+    usable = early if early and set(early) <= set(plan.headings) else None
     sketches = usable or await sketch_figures(desk, plan.headings)
-    sections = (s.but(figure=s.figure or sketches.figures.get(s.heading)) for s in plan.sections)
-    return plan.but(art=sketches.art, sections=tuple(sections))
+    sections = (s.but(figure=s.figure or sketches.get(s.heading)) for s in plan.sections)
+    return plan.but(art=plan.art or await direct_art(desk), sections=tuple(sections))
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Brief, then the reader's questions, then angle, outline and points."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from sayonce.domain.figure import ArtDirection
 from sayonce.domain.plan import Plan, body_words
 from sayonce.errors import DeadEndError
 from sayonce.llm.desk import Desk
 from sayonce.llm.replies import read_list
 from sayonce.llm.together import both
 from sayonce.planning.allocation import allocate
-from sayonce.planning.figures import sketch_figures, with_figures
+from sayonce.planning.figures import direct_art, sketch_figures, with_figures
 from sayonce.planning.outlines import Outliner
 from sayonce.planning.search import Tree, search
 from sayonce.planning.voting import by_votes
@@ -45,8 +47,16 @@ async def ask_questions(desk: Desk) -> list[str]:
     )
 
 
-async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
-    questions = desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
+async def make_plan(
+    desk: Desk, breadth: Breadth, on_art: Callable[[ArtDirection], None] = lambda _: None
+) -> Plan:
+    """`on_art` hears of the cover's scene long before the plan is done."""
+
+    async def readers_questions() -> Sequence[str]:
+        return desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
+
+    questions, art = await both(readers_questions(), direct_art(desk))
+    on_art(art)
     # A search that finds nothing is widened, and the journal answers what it had asked.
     for samples in (breadth.samples, 3 * breadth.samples):
         tree = Tree()
@@ -75,6 +85,7 @@ async def make_plan(desk: Desk, breadth: Breadth) -> Plan:
         sections=tuple(sections),
         questions=tuple(questions),
         earlier=desk.earlier,
+        art=art,
         tree=tuple(tree.thoughts),
     )
     return await with_figures(desk, plan.fitted_to(body_words(desk.brief.words)), sketches)
