@@ -128,7 +128,10 @@ class _Framer:
     ) -> list[str]:
         gateway = self.desk.gateway
         task = gateway.user(name, words=frame_words(self.desk.brief.words), keyword=self.keyword)
-        return await together(
-            gateway.ask(f"frame/{name}", self.prefix, task, shape=shape, read=read, sample=sample)
-            for sample in range(count)
+        asking = (f"frame/{name}", self.prefix, task)
+        # One usable sample is enough. A small model may fail at the rest.
+        samples = await together(
+            gateway.try_ask(*asking, shape=shape, read=read, sample=sample)
+            for sample in range(count if count > 1 else 0)
         )
+        return list(filter(None, samples)) or [await gateway.ask(*asking, shape=shape, read=read)]
