@@ -13,7 +13,7 @@ from sayonce.llm.together import both
 from sayonce.planning.allocation import allocate
 from sayonce.planning.figures import direct_art, sketch_figures, with_figures
 from sayonce.planning.outlines import Outliner
-from sayonce.planning.search import Tree, search
+from sayonce.planning.search import Path, Tree, search
 from sayonce.planning.voting import by_votes
 from sayonce.settings import Effort
 
@@ -51,29 +51,14 @@ async def make_plan(
     desk: Desk, breadth: Breadth, on_art: Callable[[ArtDirection], None] = lambda _: None
 ) -> Plan:
     """`on_art` hears of the cover's scene long before the plan is done."""
+    # Alone, so that a wrong key or address costs one request.
+    questions = desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
 
-    async def readers_questions() -> Sequence[str]:
-        return desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
+    async def announced_art() -> ArtDirection:
+        on_art(art := await direct_art(desk))
+        return art
 
-    questions, art = await both(readers_questions(), direct_art(desk))
-    on_art(art)
-    # A search that finds nothing is widened, and the journal answers what it had asked.
-    for samples in (breadth.samples, 3 * breadth.samples):
-        tree = Tree()
-        if outline := await search(
-            tree,
-            (),
-            depth=2,
-            width=breadth.width,
-            propose=Outliner(desk, questions, samples).propose,
-            rank=partial(by_votes, desk, tree, breadth.votes),
-        ):
-            break
-    else:
-        raise DeadEndError(
-            "The model proposed no outline with two distinct sections. "
-            "Give the brief more detail, or use another model."
-        )
+    (tree, outline), art = await both(_find_outline(desk, questions, breadth), announced_art())
     sections, sketches = await both(
         allocate(desk, tree, outline, breadth.point_samples),
         sketch_figures(desk, outline[-1].lines),
@@ -89,3 +74,24 @@ async def make_plan(
         tree=tuple(tree.thoughts),
     )
     return await with_figures(desk, plan.fitted_to(body_words(desk.brief.words)), sketches)
+
+
+async def _find_outline(
+    desk: Desk, questions: Sequence[str], breadth: Breadth
+) -> tuple[Tree, Path]:
+    """A search that finds nothing is widened, and the journal answers what it had asked."""
+    for samples in (breadth.samples, 3 * breadth.samples):
+        tree = Tree()
+        if outline := await search(
+            tree,
+            (),
+            depth=2,
+            width=breadth.width,
+            propose=Outliner(desk, questions, samples).propose,
+            rank=partial(by_votes, desk, tree, breadth.votes),
+        ):
+            return tree, outline
+    raise DeadEndError(
+        "The model proposed no outline with two distinct sections. "
+        "Give the brief more detail, or use another model."
+    )
