@@ -13,7 +13,8 @@ from sayonce.errors import SayonceError
 from sayonce.research.settings import access_for
 from sayonce.research.sources import shelf
 from sayonce.research.sources.extraction import extract_passages
-from sayonce.research.sources.library import open_library
+from sayonce.research.sources.library import open_library, read_library
+from sayonce.research.sources.listing import Access
 from sayonce.research.web import Page, Web
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
@@ -257,3 +258,30 @@ def test_the_service_cites_its_folder_and_nothing_beyond(service, tmp_path):
 
     files = service.api.artifact("files", ask("bees", "Completed"))["text"]
     assert f"{WIND}[^" in files["index.md"]
+
+
+def test_a_table_in_a_page_is_not_taken_for_a_menu():
+    rows = "<tr><th>Hive</th><th>Weight</th></tr><tr><td>National</td><td>70</td></tr>"
+    html = page("Loads", "Hives", f"{WEIGHT} {WIND} {PERMIT} {SWARM}</p><table>{rows}</table><p>")
+    assert "Hive: National | Weight: 70" in extract_passages(html.encode(), "text/html")[-1].text
+
+
+def test_ligatures_and_loose_accents_become_the_letters_that_people_type():
+    (passage,) = extract_passages("The \ufb01rst cafe\u0301 is 9 m² wide.".encode(), "text/plain")
+    assert passage.text == "The first café is 9 m² wide."
+
+
+def test_a_cache_that_cannot_be_written_stops_nothing():
+    Path("cache").write_text("A file is in the way.")
+    assert library(bee_folder()).search("bees in strong gusts", 1)[0].text == WIND
+
+
+def test_a_search_waits_for_the_index_and_nothing_else_does():
+    async def run():
+        embedder = Embedder("en", Settings().cache)
+        found = await read_library([str(bee_folder())], Access(True), embedder, Path("cache"))
+        assert len(found.index.passages) == 5 and not Path("cache").exists()
+        return await asyncio.gather(found.indexed(), found.look_up("bees in strong gusts"))
+
+    assert asyncio.run(run())[1][0].text == WIND
+    assert len(list(Path("cache/sources").iterdir())) == 5

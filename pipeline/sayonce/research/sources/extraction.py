@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -17,6 +18,7 @@ _FEWEST_WORDS = 3
 _LONGEST_LABEL = 150
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\ud800-\udfff\ufeff]")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Word and printer drivers put the file's own path in a PDF's title.
 _FILE_NAME = re.compile(r"\\|^[/~]|^file:|\.(?:docx?|odt|dvi|tex|pdf|indd)$|^untitled$", re.I)
 
@@ -79,7 +81,8 @@ def _packed(texts: Iterable[str], joint: str, enough: int) -> list[str]:
 
 
 def _tidied(text: str) -> str:
-    return " ".join(_UNPRINTABLE.sub("", text).split())
+    typed = unicodedata.normalize("NFC", text).translate(_LIGATURES)
+    return " ".join(_UNPRINTABLE.sub("", typed).split())
 
 
 def _label(text: str) -> str:

@@ -31,11 +31,13 @@ MEDIA_TYPES = {
     ".pdf": "application/pdf",
     ".docx": _DOCX,
 }
-_BLOCKS = ("p", "li", "tr", "dt", "dd", "pre", "blockquote", "div")
+_PARSED = (".xml", ".rels")  # the parts of a DOCX that are not pictures or fonts
+_BLOCKS = ("p", "li", "tr", "dt", "dd", "pre", "blockquote", "div", "caption", "figcaption")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BREAK, _HEADING = "\ue000", "\ue001"  # private-use characters, to mark structure in plain text
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_UNSEEN = "//head | //script | //style | //nav | //sup[a] | //s | //del | //strike | //*[@hidden]"
+# One path each, since libxml2 takes quadratic time over a union.
+_UNSEEN = ("script", "style", "nav", "sup[a]", "s", "del", "strike", "*[@hidden!='until-found']")
 _INLINE_MARKUP = re.compile(
     r"<(?:!--|/?(?:a|b|br|code|del|em|i|img|kbd|s|span|strong|su[bp])[\s/>])"
 )
@@ -101,7 +103,7 @@ def _read_docx(data: bytes) -> Text:
     import mammoth
 
     members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    if sum(m.file_size for m in members if m.filename.endswith(".xml")) > MAX_SOURCE_BYTES:
+    if sum(m.file_size for m in members if m.filename.endswith(_PARSED)) > MAX_SOURCE_BYTES:
         raise UnreadableError("unpacked, its text is over the limit of 50 MB")
     converted = mammoth.convert_to_html(
         io.BytesIO(data), style_map="p[style-name='Title'] => h1", convert_image=lambda _: []
@@ -124,6 +126,7 @@ def _read_pdf(data: bytes) -> Text:
 
 
 def _parsed(html: str) -> Any:
+    """Without what a reader would not see, and with what only the layout says spelled out."""
     import lxml.etree
     import lxml.html
 
@@ -132,12 +135,19 @@ def _parsed(html: str) -> Any:
     if any("depth" in error.message for error in parser.error_log):
         raise UnreadableError("its tags are nested too deeply to read it whole")
     lxml.etree.strip_tags(root, "font")  # old pages never close them
+    for path in _UNSEEN:
+        for element in root.xpath(f"*/descendant::{path}"):
+            element.drop_tree()
+    for element in root.xpath("//sup[not(*)]"):  # or 2 to the 31st would read as 231
+        element.text = re.sub(r"^(?=[-−]?\d+$)", "^", element.text or "")
+    for table in root.xpath("//table"):
+        _name_cells(table)
     return root
 
 
 def _name_cells(table: Any) -> None:
     """Puts its column's name in each cell, since a long table is parted from its header."""
-    header, *rows = table.xpath("tr | */tr") or [[]]
+    header, *rows = table.findall("tr") + table.findall("*/tr") or [[]]
     if rows and len(header) > 1 and all(cell.tag == "th" for cell in header):
         names = [cell.text_content().strip() for cell in header]
         for row in (row for row in rows if len(row) == len(names)):
@@ -147,18 +157,14 @@ def _name_cells(table: Any) -> None:
 
 
 def _under_headings(root: Any) -> Text:
-    for element in root.xpath(_UNSEEN):
-        element.drop_tree()
+    for head in root.findall("head"):
+        head.drop_tree()
     title = root.xpath("string(//h1)")
-    for element in root.xpath("//sup[not(*)]"):  # or 2 to the 31st would read as 231
-        element.text = re.sub(r"^(?=[-−]?\d+$)", "^", element.text or "")
-    for table in root.xpath("//table"):
-        _name_cells(table)
     for element in root.iter("td", "th", "br"):
         between_cells = element.tag != "br" and element.getnext() is not None
         element.tail = (" | " if between_cells else " ") + (element.tail or "")
     for element in root.iter(*_BLOCKS, *_HEADINGS):
-        if not element.xpath("parent::td | parent::th") or element.tag in _HEADINGS:
+        if element.getparent().tag not in ("td", "th") or element.tag in _HEADINGS:
             element.text = _BREAK + _HEADING * (element.tag in _HEADINGS) + (element.text or "")
             element.tail = _BREAK + (element.tail or "")
     place, paragraphs = "", []

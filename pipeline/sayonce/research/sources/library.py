@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from sayonce.domain.evidence import Passage, Source
+from sayonce.errors import SayonceError
 from sayonce.llm.together import together
 from sayonce.research.sources.extraction import media_type_of
 from sayonce.research.sources.formats import MEDIA_TYPES, UnreadableError
@@ -21,6 +22,8 @@ from sayonce.text.words import capitalised
 log = logging.getLogger(__name__)
 
 _AT_ONCE = 8
+_LOOKED_UP = 8
+_FAULTS_NAMED = 3
 _CREDENTIALS = r"(?<=//)[^/?#]*@"
 
 
@@ -30,14 +33,44 @@ class Library:
     sources: tuple[Source, ...]
     origins: dict[Passage, int]
     """For each passage, the place in `sources` of the first that holds it."""
+    shelf: Shelf
+
+    async def indexed(self) -> None:
+        """Other work can go on beside this. It must end before `search` or `index` is used."""
+        await self.shelf.fill()
 
     def search(self, query: str, count: int) -> list[Passage]:
         return self.index.search(query, count, RELEVANT)
+
+    async def look_up(self, query: str) -> list[Passage]:
+        """The agent's search, which waits for the index."""
+        await self.indexed()
+        return self.search(query, _LOOKED_UP)
+
+    def require_passages(self) -> None:
+        if not self.index.passages:
+            faults = "; ".join(
+                f"{source.name}: {source.fault.rstrip('.')}"
+                for source in self.sources[:_FAULTS_NAMED]
+            )
+            raise SayonceError(
+                "None of the sources could be read "
+                f"({faults or 'there is no Markdown, text, HTML, PDF or DOCX file'})."
+            )
 
 
 async def open_library(
     sources: Sequence[str], access: Access, embedder: Embedder, cache: Path
 ) -> Library:
+    library = await read_library(sources, access, embedder, cache)
+    await library.indexed()
+    return library
+
+
+async def read_library(
+    sources: Sequence[str], access: Access, embedder: Embedder, cache: Path
+) -> Library:
+    """With its passages and its faults known, but not yet `indexed`."""
     shelf, slots = Shelf(cache, embedder), asyncio.Semaphore(_AT_ONCE)
 
     async def read(source: File | str) -> tuple[Source, list[Passage]]:
@@ -60,7 +93,7 @@ async def open_library(
     for number, (_, passages) in enumerate(results):
         for passage in passages:
             origins.setdefault(passage, number)
-    return Library(Index(list(origins), embedder), tuple(s for s, _ in results), origins)
+    return Library(Index(list(origins), embedder), tuple(s for s, _ in results), origins, shelf)
 
 
 def _read_file(path: Path, name: str, access: Access, shelf: Shelf) -> list[Passage]:

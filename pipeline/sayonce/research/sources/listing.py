@@ -1,5 +1,6 @@
 """Finds the files behind a brief's sources, within the limits and, if need be, one folder."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from sayonce.errors import SayonceError
 from sayonce.research.sources.formats import MAX_SOURCE_BYTES, MEDIA_TYPES
+
+log = logging.getLogger(__name__)
 
 MAX_SOURCES = 5000
 _URL = re.compile(r"https?://", re.IGNORECASE)
@@ -98,7 +101,12 @@ def _expand(source: str, access: Access) -> Iterator[File | str]:
 def _walk(folder: Path) -> Iterator[File]:
     """In one order on every system. Links to folders are not followed, since they can loop."""
     label = Path(_real(folder).name)
-    for parent, folders, names in os.walk(folder):
+
+    def passed_over(error: OSError) -> None:
+        name = label / Path(error.filename).relative_to(folder)
+        log.warning("Left out the folder %s: it cannot be opened (%s)", name, error.strerror)
+
+    for parent, folders, names in os.walk(folder, onerror=passed_over):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         for name in sorted(names):
             path = Path(parent, name)
