@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -186,6 +187,18 @@ def test_gaps_become_goals_that_are_critiqued_first(server):
     assert len(server.asked("agent_critique")) == 2  # goals already set get no hearing
 
 
+def test_follow_up_goals_share_what_is_left_of_the_budget(server):
+    configure('functions = "harbour.py"\nmax_steps = 4')
+    goals = ["How high is the tide at Calais?", "When is low water at Dover?"]
+    endless = [calling(("calculator", {"expression": f"{n} + 1"})) for n in range(9)]
+    play(server, {QUESTION: [DOVER, ANSWER], **dict.fromkeys(goals, endless)})
+    server.on("agent_gaps", f"1. {goals[0]}\n2. {goals[1]}")
+    server.on("agent_critique", "PURSUE")
+    research(QUESTION)
+    moves = Counter(map(goal_of, server.asked("agent_goal") + server.asked("agent_observation")))
+    assert moves == {QUESTION: 2, goals[0]: 2, goals[1]: 1}
+
+
 def test_resuming_repeats_no_call_of_a_model_or_a_tool(server):
     other, hopeless = "When can a deep boat enter Dover?", "How high is the tide at Hull?"
     failing = [calling(("tide_height", {"port": "Hull"})), "NONE"]
@@ -221,11 +234,15 @@ def test_of_many_tools_the_relevant_are_offered(sayonce, server):
     assert len(names) == 9 and {"calculator", "tide_height"} < set(names)
 
 
-def test_the_library_answers_even_if_the_model_calls_nothing(sayonce, server):
+def test_a_library_alone_is_searched_before_the_model_is_asked(sayonce, server):
     Path("sayonce.toml").unlink()
     save("port_guide.md", f"# Port guide\n\nThe ferries are blue. {ANSWER} Parking is dear.")
+    play(server, [ANSWER])
     (note,) = sayonce("ask", QUESTION, "--source", "port_guide.md", "--json").json["notes"]
     assert (note["text"], note["passages"][0]["title"]) == (ANSWER, "Port guide")
+    assert [asked.kind for asked in server.requests] == ["agent_observation", "agent_gaps"]
+    *_, said, seen = server.requests[0].body["messages"]
+    assert seen["tool_call_id"] == said["tool_calls"][0]["id"] != ""
 
 
 def test_unreadable_sources_cost_no_call(sayonce, server):

@@ -1,22 +1,36 @@
-"""The agent alone, on one question and for no article."""
+"""Sets the agent to work with the user's tools: for an article, or on one question."""
 
 import secrets
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from sayonce.errors import SayonceError
+from sayonce.llm.gateway import Gateway
 from sayonce.llm.roles import open_gateway
 from sayonce.research.agent.inquiry import Findings, investigate
 from sayonce.research.agent.trail import Step
 from sayonce.research.settings import access_for
-from sayonce.research.sources.library import open_library
+from sayonce.research.sources.library import Library, open_library
 from sayonce.research.tools.settings import Plugin, tool_settings
 from sayonce.research.tools.toolbox import open_tools
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce.text.meaning import Embedder
 
-_FROM_THE_LIBRARY = 8
+
+async def consult(
+    gateway: Gateway,
+    embedder: Embedder,
+    settings: Settings,
+    library: Library,
+    questions: Sequence[str],
+    language: str,
+    topic: str = "",
+    plugins: Sequence[Plugin] = (),
+    watch: Callable[[Step], None] = lambda step: None,
+) -> Findings:
+    search = library.look_up if library.index.passages else None
+    async with open_tools(settings, language, search, plugins) as tools:
+        table = tool_settings(settings)
+        return await investigate(gateway, embedder, tools, questions, table, topic, watch)
 
 
 async def answer(
@@ -27,19 +41,14 @@ async def answer(
     plugins: Sequence[Plugin],
     watch: Callable[[Step], None],
 ) -> Findings:
-    embedder, search = Embedder(language, settings.cache), None
-    if sources:
-        access = access_for(settings, own=True)
-        library = await open_library(sources, access, embedder, settings.cache)
-        if not (library.index.passages or plugins or tool_settings(settings).names_any):
-            raise SayonceError("None of the sources could be read.")
-        search = partial(library.search, count=_FROM_THE_LIBRARY)
+    embedder = Embedder(language, settings.cache)
+    library = await open_library(sources, access_for(settings, own=True), embedder, settings.cache)
+    if sources and not (plugins or tool_settings(settings).names_any):
+        library.require_passages()
     # A journal of its own each time, since a tool's answer may have changed since the last.
     jobs, job_id = Jobs.open(settings), f"ask-{secrets.token_hex(8)}"
     with jobs.holding(job_id):
-        async with (
-            open_tools(settings, language, search, plugins) as tools,
-            open_gateway(jobs, job_id, settings.on(settings.models.plan), seed=0) as gateway,
-        ):
-            table = tool_settings(settings)
-            return await investigate(gateway, embedder, tools, [question], table, watch=watch)
+        async with open_gateway(jobs, job_id, settings.on(settings.models.plan), seed=0) as gateway:
+            return await consult(
+                gateway, embedder, settings, library, [question], language, "", plugins, watch
+            )

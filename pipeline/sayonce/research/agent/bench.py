@@ -1,7 +1,8 @@
 """What the agent has at hand for one question, and how much it may still spend on it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from sayonce.llm.backend import Message, Reply, estimate_prompt, estimate_reply
@@ -28,6 +29,23 @@ class Bench:
     native: bool
     steps_left: int
     tokens_left: int
+
+    @contextmanager
+    def shared(self, ways: int) -> Iterator[list["Bench"]]:
+        """Even shares, for work that goes on side by side. What they leave comes back."""
+        shares = [
+            replace(
+                self,
+                steps_left=(self.steps_left + later) // ways,
+                tokens_left=self.tokens_left // ways,
+            )
+            for later in reversed(range(ways))
+        ]
+        yield shares
+        if shares:
+            self.native = all(share.native for share in shares)
+            self.steps_left = sum(share.steps_left for share in shares)
+            self.tokens_left = sum(share.tokens_left for share in shares)
 
     async def ask(
         self, step: str, *messages: Message, shape: Shape, read: Callable[[Reply], T]

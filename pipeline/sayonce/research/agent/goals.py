@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 from sayonce.domain.evidence import Note
 from sayonce.llm.backend import Reply
 from sayonce.llm.gateway import Shape, UnusableReplyError
 from sayonce.llm.replies import read_list
+from sayonce.llm.together import together
 from sayonce.research.agent.bench import Bench
 from sayonce.research.agent.notes import says_none
 
@@ -27,12 +29,16 @@ async def follow_ups(bench: Bench, goals: Sequence[str], notes: Sequence[Note]) 
     shape = Shape(tokens, 0.3, "1.", (f"\n{_AT_A_TIME + 1}.",))
     proposed = await bench.ask("gaps", prompt, shape=shape, read=_read_goals) or []
     new = bench.embedder.distinct(proposed[:_AT_A_TIME], _SAME_GOAL, known=goals)
-    return [
-        goal
-        for goal in new
-        if bench.embedder.closest(goal, [question, *(n.text for n in notes)]) >= _ON_THE_QUESTION
-        and (gateway.small or await _survives_critique(bench, question, notes, goal))
-    ]
+    known = [question, *(note.text for note in notes)]
+    near = [goal for goal in new if bench.embedder.closest(goal, known) >= _ON_THE_QUESTION]
+    if gateway.small:
+        return near
+    with bench.shared(len(near)) as shares:
+        verdicts = await together(
+            _survives_critique(share, question, notes, goal)
+            for share, goal in zip(shares, near, strict=True)
+        )
+    return list(compress(near, verdicts))
 
 
 def _read_goals(reply: Reply) -> list[str]:

@@ -42,7 +42,7 @@ async def by_guidance(bench: Bench, trail: Trail, offers: Sequence[Offer]) -> As
                 yield move
     for tool in general:
         if tool.kind == "search":
-            yield _move(f"Search {tool.name}.", tool, {"query": _query(trail.goal, bench.topic)})
+            yield _move(f"Search {tool.name}.", tool, {"query": query_for(trail.goal, bench.topic)})
             best = trail.steps[-1].passages[:1]
             if reader and best and best[0].url and tool.name in ("searxng", "brave"):
                 yield _move("A snippet says little.", reader, {"url": best[0].url})
@@ -125,7 +125,7 @@ def read_value(reply: Reply, name: str, schema: dict[str, Any]) -> Any:
     return text
 
 
-def _query(goal: str, topic: str) -> str:
+def query_for(goal: str, topic: str) -> str:
     """A reader's question may say "it" for the topic."""
     topic = " ".join(topic.split()[:_TOPIC_WORDS])
     return goal if share_mentioned(topic, goal) or not topic else f"{goal} {topic}"

@@ -56,11 +56,15 @@ async def investigate(
 async def _inquire(bench: Bench, question: str, offers: Sequence[Offer]) -> list[Note]:
     goals: list[str] = [question]
     notes: list[Note] = []
-    for goal in goals:  # which grow on the way
-        if note := await write_note(bench, await pursue(bench, Trail(goal), offers)):
-            notes.append(note)
-        if bench.steps_left <= 0:
-            break
-        if goal == goals[-1] and len(goals) < _MOST_GOALS:
-            goals += (await follow_ups(bench, goals, notes))[: _MOST_GOALS - len(goals)]
+
+    async def note_on(share: Bench, goal: str) -> Note | None:
+        return await write_note(share, await pursue(share, Trail(goal), offers))
+
+    new = [question]
+    while new:
+        with bench.shared(len(new)) as shares:
+            notes += filter(None, await together(map(note_on, shares, new)))
+        room = min(bench.steps_left, _MOST_GOALS - len(goals))
+        new = (await follow_ups(bench, goals, notes))[:room] if room > 0 else []
+        goals += new
     return notes

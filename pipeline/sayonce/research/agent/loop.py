@@ -10,11 +10,11 @@ from sayonce.errors import unknown_name
 from sayonce.llm.backend import FunctionCall
 from sayonce.research.agent.bench import Bench
 from sayonce.research.agent.calls import Outcome
-from sayonce.research.agent.guided import by_guidance
+from sayonce.research.agent.guided import by_guidance, query_for
 from sayonce.research.agent.menu import Offer, as_function, relevant
 from sayonce.research.agent.protocols import by_functions, by_text
-from sayonce.research.agent.trail import Move, Step, Trail, labelled
-from sayonce.research.tools.tool import Arguments, Kit, Tool, ToolError
+from sayonce.research.agent.trail import Move, Step, Trail, calling, labelled
+from sayonce.research.tools.tool import LIBRARY, Arguments, Kit, Tool, ToolError
 from sayonce.text.retrieval import RELEVANT, Index
 from sayonce.text.words import share_mentioned
 
@@ -22,11 +22,13 @@ REPEATED = "You have made this call already. Try another, or answer."
 _REPEATS_BORNE = 1
 _SHOWN, _SHOWN_TO_SMALL = 4, 2
 _EMBEDDED = 48
+_FIRST_CALL = "firstcall"
 
 
 async def pursue(bench: Bench, trail: Trail, offers: Sequence[Offer]) -> Trail:
     offers = relevant(offers, trail.goal, bench.embedder)
     if not bench.gateway.small:
+        await _follow(_foregone(bench, trail, offers), bench, trail, offers)
         await _follow(by_functions(bench, trail, offers), bench, trail, offers)
         if not (bench.native or trail.answer):
             await _follow(by_text(bench, trail, offers), bench, trail, offers)
@@ -34,6 +36,14 @@ async def pursue(bench: Bench, trail: Trail, offers: Sequence[Offer]) -> Trail:
         trail.answer = ""
         await _follow(by_guidance(bench, trail, offers), bench, trail, offers)
     return trail
+
+
+async def _foregone(bench: Bench, trail: Trail, offers: Sequence[Offer]) -> AsyncIterator[Move]:
+    """With nowhere to look but the library, the first move needs no model."""
+    kinds = {offer.name: offer.kind if isinstance(offer, Tool) else "kit" for offer in offers}
+    if kinds == {LIBRARY: "search", "calculator": "calculator"}:
+        call = calling(LIBRARY, {"query": query_for(trail.goal, bench.topic)})
+        yield Move("Search the sources.", (call.but(id=_FIRST_CALL),))
 
 
 async def _follow(

@@ -1,6 +1,6 @@
 """The tools that come with sayonce. One that uses the network is on only when it is named."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 
 from sayonce.domain.evidence import Passage
@@ -8,12 +8,12 @@ from sayonce.research.tools.arxiv import arxiv
 from sayonce.research.tools.calculator import CALCULATOR
 from sayonce.research.tools.reader import page_reader
 from sayonce.research.tools.settings import Builtin, ToolSettings, read_secret
-from sayonce.research.tools.tool import Arguments, Kit, Tool, taking, text_argument
+from sayonce.research.tools.tool import LIBRARY, Arguments, Kit, Tool, taking, text_argument
 from sayonce.research.tools.web_search import brave, brave_key, searxng
 from sayonce.research.tools.wikipedia import wikipedia, wikipedia_api
 from sayonce.research.web import Key, Web
 
-Search = Callable[[str], Sequence[Passage]]
+Search = Callable[[str], Sequence[Passage] | Awaitable[Sequence[Passage]]]
 
 
 async def built_in(
@@ -47,7 +47,8 @@ async def built_in(
 
 def _sources(library: Search) -> Tool:
     async def run(arguments: Arguments) -> Sequence[Passage]:
-        return library(text_argument(arguments, "query"))
+        found = library(text_argument(arguments, "query"))
+        return await found if isinstance(found, Awaitable) else found
 
     description = "Searches the documents that the user supplied. Try these first."
-    return Tool("sources", description, taking("query", "What to look for"), run, "search")
+    return Tool(LIBRARY, description, taking("query", "What to look for"), run, "search")

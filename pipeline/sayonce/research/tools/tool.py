@@ -15,6 +15,8 @@ Kind = Literal["search", "reader", "calculator", "read", "write"]
 """A search takes any question as its `query`, and a reader a `url`.
 A write is whatever is not known to be a read."""
 FEW_OPERATIONS = 4
+LIBRARY = "sources"
+"""The name of the search of the brief's own sources."""
 
 
 class ToolError(SayonceError):
