@@ -1,5 +1,6 @@
 """What the store asks of a database, whether it is one machine's file or a shared server."""
 
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -21,6 +22,8 @@ class Database(ABC):
         self.engine = engine
         self.name = name
         self._fix = fix
+        # Closing folds SQLite's log into its file, so that a copy of that file alone is whole.
+        weakref.finalize(self, engine.dispose)
         with self.session() as session:
             current = _version(session.connection()) == SCHEMA
         if not current:
@@ -28,15 +31,16 @@ class Database(ABC):
                 self._migrate(session.connection())
 
     @contextmanager
-    def session(self) -> Iterator[Session]:
-        """One transaction."""
+    def session(self, synced: bool = True) -> Iterator[Session]:
+        """One transaction. Unless it is `synced`, a power cut may undo it, though no kill can."""
         with self._explained(), Session(self.engine) as session, session.begin():
+            self._begin(session, synced)
             yield session
 
     @contextmanager
-    def exclusive(self, subject: str) -> Iterator[Session]:
+    def exclusive(self, subject: str, synced: bool = True) -> Iterator[Session]:
         """A transaction that overlaps no other on the same subject, in any process."""
-        with self.session() as session:
+        with self.session(synced) as session:
             self._exclude(session.connection(), subject)
             yield session
 
@@ -54,6 +58,9 @@ class Database(ABC):
     @abstractmethod
     def now(self, session: Session) -> float:
         """Unix time, by one clock for every machine."""
+
+    @abstractmethod
+    def _begin(self, session: Session, synced: bool) -> None: ...
 
     @abstractmethod
     def _exclude(self, connection: Connection, subject: str) -> None: ...

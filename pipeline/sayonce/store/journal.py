@@ -36,7 +36,7 @@ class Journal:
 
     def add(self, key: CallKey, call: Call, text: str, cut_off: bool) -> None:
         fields = call.model_dump() | key._asdict()
-        with self._database.session() as session:
+        with self._database.session(synced=False) as session:
             session.merge(CallRow(job_id=self._job_id, text=text, cut_off=cut_off, **fields))
 
     def calls(self) -> list[Call]:

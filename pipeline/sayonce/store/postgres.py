@@ -72,6 +72,9 @@ class Postgres(Database):
         clock = text("SELECT extract(epoch FROM clock_timestamp())")
         return float(session.connection().execute(clock).scalar_one())
 
+    def _begin(self, session: Session, synced: bool) -> None:
+        """Every commit is synced, since asking for less would cost a round trip."""
+
     def _exclude(self, connection: Connection, subject: str) -> None:
         # Or a machine that died here would hold up all the others until TCP noticed.
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '120s'")

@@ -40,6 +40,12 @@ class Sqlite(Database):
     def now(self, session: Session) -> float:
         return time.time()
 
+    def _begin(self, session: Session, synced: bool) -> None:
+        connection = session.connection()
+        if connection.info.get("synced") != synced:
+            connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if synced else 'NORMAL'}")
+            connection.info["synced"] = synced
+
     def _exclude(self, connection: Connection, subject: str) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
