@@ -3,8 +3,10 @@
 import datetime
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class SayonceError(Exception):
@@ -48,7 +50,7 @@ def one_line(error: Exception) -> str:
     return f"{type(error).__name__}: {cause}."
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Pydantic's report, in one line."""
     return "; ".join(
         ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))

@@ -1,12 +1,14 @@
 """Jinja templates. A user's folder overrides any of ours by name."""
 
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError, select_autoescape
+from typing import TYPE_CHECKING, Any
 
 from sayonce.errors import SayonceError
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the templates inside the package; a checkout keeps them at its top.
@@ -18,7 +20,9 @@ SHIPPED = next(
 
 
 @cache
-def _environment(overrides: Path | None) -> Environment:
+def _environment(overrides: Path | None) -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
     return Environment(
         loader=FileSystemLoader([overrides, SHIPPED] if overrides else [SHIPPED]),
         autoescape=select_autoescape(["html"]),
@@ -30,10 +34,21 @@ def _environment(overrides: Path | None) -> Environment:
 
 class Templates:
     def __init__(self, overrides: Path | None = None) -> None:
-        self._environment = _environment(overrides)
+        self._overrides = overrides
+
+    def compile_all(self) -> None:
+        """Ahead of need, for a process that is waiting or is about to be forked."""
+        from jinja2 import TemplateError
+
+        environment = _environment(self._overrides)
+        for name in environment.list_templates(["jinja", "html", "css", "md"]):
+            with suppress(TemplateError, UnicodeError, OSError):  # `render` will name the fault
+                environment.get_template(name)
 
     def render(self, name: str, /, **values: Any) -> str:
+        from jinja2 import TemplateError
+
         try:
-            return self._environment.get_template(name).render(values).strip()
-        except TemplateError as error:
+            return _environment(self._overrides).get_template(name).render(values).strip()
+        except (TemplateError, UnicodeError) as error:
             raise SayonceError(f"The template {name} is faulty: {error}. Correct it.") from error

@@ -1,31 +1,28 @@
-"""Sets a job up: its id and folder, its model, and the account of what it used."""
+"""Sets a job up: its id and folder, its model, and the account of what it used.
+
+The stages are imported where they are used, since `show` needs none of them.
+"""
 
 import datetime
 import secrets
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.evidence import RESEARCH
 from sayonce.domain.job import Job
 from sayonce.domain.record import Call, Record, Usage
 from sayonce.domain.revision import POST
-from sayonce.editing.checks import switched_on
 from sayonce.folders import Folder, claim_folder, slug_of
 from sayonce.llm.connect import model_name, server_address
-from sayonce.llm.desk import Desk
-from sayonce.llm.roles import open_gateway
-from sayonce.llm.windows import condense
-from sayonce.research.dossiers import with_dossier
-from sayonce.research.settings import access_for
-from sayonce.research.sources.listing import Access, anchored, list_sources
 from sayonce.settings import SERVER_MODELS, Settings, load_settings
 from sayonce.store.jobs import Jobs
-from sayonce.text.document import Document
-from sayonce.text.lessons import house_style
-from sayonce.text.meaning import Embedder
-from sayonce.text.voice import measure_voice
+
+if TYPE_CHECKING:
+    from sayonce.llm.desk import Desk
+    from sayonce.research.sources.listing import Access
 
 _MODEL_SETTINGS = {*SERVER_MODELS, "local_model", "small_model", "context_tokens"}
 _REMEMBERED = _MODEL_SETTINGS | {"effort", "edit_rounds"}
@@ -41,6 +38,10 @@ def create_job(
     own: bool = False,
 ) -> Job:
     """Only the operator's `own` brief may read any file, wherever it is later resumed."""
+    from sayonce.editing.checks import switched_on
+    from sayonce.research.settings import access_for
+    from sayonce.research.sources.listing import anchored, list_sources
+
     switched_on(settings.checks)  # a misspelt check is refused now, not after drafting
     if own:
         brief = brief.but(sources=tuple(map(anchored, brief.sources)))
@@ -90,12 +91,22 @@ def with_settings(job: Job, settings: Settings) -> Job:
     )
 
 
-def access_of(job: Job, settings: Settings) -> Access:
+def access_of(job: Job, settings: Settings) -> "Access":
+    from sayonce.research.settings import access_for
+
     return access_for(settings, own=job.settings.get(_OWN, False))
 
 
 @asynccontextmanager
-async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator[Desk]:
+async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator["Desk"]:
+    from sayonce.llm.desk import Desk
+    from sayonce.llm.roles import open_gateway
+    from sayonce.llm.windows import condense
+    from sayonce.research.dossiers import with_dossier
+    from sayonce.text.lessons import house_style
+    from sayonce.text.meaning import Embedder
+    from sayonce.text.voice import measure_voice
+
     brief = job.brief
     voice = measure_voice(settings.style.voice_samples, brief.language)
     async with open_gateway(jobs, job.id, settings, job.seed, job.base_url) as gateway:
@@ -118,6 +129,8 @@ def accounted(
     jobs: Jobs, job: Job, settings: Settings, folder: Folder, stage: str
 ) -> Iterator[None]:
     """For work on a job outside its run: what that spends is recorded even if it fails."""
+    from sayonce.text.document import Document
+
     started = time.monotonic()
     try:
         yield

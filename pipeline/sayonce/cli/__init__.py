@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -26,6 +28,8 @@ from sayonce.cli import (
 )
 from sayonce.cli.output import MessageHandler, say
 from sayonce.errors import SayonceError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Turn a topic brief into a long-form article that says everything once.",
@@ -57,6 +61,9 @@ app.command()(doctor.doctor)
 
 
 def main() -> None:
+    # Imports make objects that last, and searching those for garbage took a third of a start.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     with as_command():
         app()
 

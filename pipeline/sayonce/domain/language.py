@@ -2,12 +2,14 @@
 
 from functools import lru_cache
 
-from babel import Locale, UnknownLocaleError, localedata
-
 
 @lru_cache
 def language_tag(language: str) -> str:
     """The tag for a language given as "de", "German", "Deutsch" or "pt_BR"."""
+    if language == "en":  # loading Babel's names would be a tenth of `sayonce list`
+        return language
+    from babel import Locale, UnknownLocaleError, localedata
+
     wanted = language.strip().casefold()
     english_names = Locale("en").languages
     for code, name in english_names.items():
@@ -24,6 +26,8 @@ def language_tag(language: str) -> str:
 
 
 def language_name(tag: str) -> str:
+    from babel import Locale
+
     code = tag.replace("-", "_")
     return str(Locale("en").languages.get(code) or Locale.parse(code).english_name)
 

@@ -49,7 +49,8 @@ def find_copy(job: Job, out: Path) -> Path | None:
 
 
 def copy_in(out: Path, job: Job) -> Path | None:
-    return _first_copy(job, sorted(out.resolve().glob(f"{job.slug}*")))
+    usual = out.resolve() / job.slug
+    return _first_copy(job, [usual]) or _first_copy(job, sorted(usual.parent.glob(f"{job.slug}*")))
 
 
 def _first_copy(job: Job, folders: Iterable[Path | None]) -> Path | None:

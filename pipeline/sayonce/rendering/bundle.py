@@ -12,9 +12,6 @@ from sayonce.domain.plan import Plan
 from sayonce.domain.record import Record
 from sayonce.domain.revision import PLAN, POST, Revision
 from sayonce.errors import SayonceError, explain
-from sayonce.imaging.web import COPIES, for_the_web
-from sayonce.rendering.page import render_page, shown_images
-from sayonce.rendering.post import read_post
 from sayonce.templating import Templates
 from sayonce.text.files import write_whole
 
@@ -41,12 +38,17 @@ class Bundle:
             ) from error
 
     def save_page(self, revision: Revision) -> None:
+        from sayonce.rendering.page import render_page, shown_images
+        from sayonce.rendering.post import read_post
+
         article = read_post(revision.text, self.post)
         self._save_copies(shown_images(article, revision.images))
         write_whole(self.page, render_page(article, self.templates, revision.images))
 
     def _save_copies(self, images: Mapping[str, bytes]) -> None:
         """Those that the page's `srcset` needs, and none that an earlier picture left."""
+        from sayonce.imaging.web import COPIES, for_the_web
+
         pictures = for_the_web(images).values()
         wanted = {self.folder / path: (each, path) for each in pictures for path in each.copies}
         for file in self.folder.glob(COPIES):

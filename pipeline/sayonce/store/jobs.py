@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from pydantic import SecretStr
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from sayonce.domain.job import Job
 from sayonce.errors import BusyError, SayonceError
@@ -15,9 +15,11 @@ from sayonce.settings import Settings
 from sayonce.store.database import Database
 from sayonce.store.journal import Journal
 from sayonce.store.postgres import Postgres
-from sayonce.store.revisions import Revisions, current_verdict
+from sayonce.store.revisions import CURRENT_VERDICT, Revisions
 from sayonce.store.sqlite import Sqlite
 from sayonce.store.tables import JobRow
+
+_JOBS = select(JobRow, CURRENT_VERDICT)
 
 
 class Jobs:
@@ -52,8 +54,8 @@ class Jobs:
 
     def find(self, job_id: str) -> Job | None:
         with self.database.session() as session:
-            row = session.get(JobRow, job_id)
-            return self._read(session, row) if row else None
+            found = session.exec(_JOBS.where(JobRow.id == job_id)).first()
+            return self._read(*found) if found else None
 
     def get(self, job_id: str) -> Job:
         if (job := self.find(job_id)) is None:
@@ -61,9 +63,9 @@ class Jobs:
         return job
 
     def newest(self, limit: int) -> list[Job]:
-        query = select(JobRow).order_by(col(JobRow.created).desc()).limit(limit)
+        query = _JOBS.order_by(col(JobRow.created).desc()).limit(limit)
         with self.database.session() as session:
-            return [self._read(session, row) for row in session.exec(query)]
+            return [self._read(*found) for found in session.exec(query)]
 
     def remember_folder(self, job_id: str, folder: Path) -> None:
         (self._folders / job_id).write_bytes(bytes(folder))
@@ -90,8 +92,7 @@ class Jobs:
         note = self._folders / job_id
         return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
 
-    def _read(self, session: Session, row: JobRow) -> Job:
-        verdict = current_verdict(session, row.id)
+    def _read(self, row: JobRow, verdict: str | None) -> Job:
         job = Job(folder=self._folder_of(row.id), verdict=verdict, **row.model_dump())
         # A killed process could not record its end, but its lock died with it.
         if job.status == "running" and not self.is_held(job.id):

@@ -8,7 +8,16 @@ from sqlmodel import Session, col, select
 from sayonce.domain.revision import PLAN, POST, Revision, Source, Verdict, digest_of
 from sayonce.errors import ConflictError
 from sayonce.store.database import Database
-from sayonce.store.tables import ContentRow, RevisionRow
+from sayonce.store.tables import ContentRow, JobRow, RevisionRow
+
+CURRENT_VERDICT = (
+    select(RevisionRow.verdict)
+    .where(RevisionRow.job_id == JobRow.id, col(RevisionRow.name).in_((POST, PLAN)))
+    .order_by(col(RevisionRow.name) == PLAN, col(RevisionRow.number).desc())
+    .limit(1)
+    .scalar_subquery()
+)
+"""A column for a query of jobs: that on the latest text, or on the plan until there is one."""
 
 
 class Revisions:
@@ -54,11 +63,6 @@ class Revisions:
         with self._database.session() as session:
             row = session.get_one(RevisionRow, (self._job_id, name, number))
             row.verdict, row.feedback = verdict, row.feedback or comment
-
-
-def current_verdict(session: Session, job_id: str) -> str | None:
-    row = _latest_row(session, job_id, POST) or _latest_row(session, job_id, PLAN)
-    return row.verdict if row else None
 
 
 def _latest_row(session: Session, job_id: str, name: str) -> RevisionRow | None:
