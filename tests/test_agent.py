@@ -18,7 +18,7 @@ from sayonce.research.tools.settings import tool_settings
 from sayonce.research.tools.toolbox import open_tools
 from sayonce.settings import load_settings
 from sayonce.text.meaning import Embedder
-from scripted import refusal
+from scripted import Response, refusal
 from sites import Site
 
 QUESTION = "How high is the tide at Dover?"
@@ -62,6 +62,7 @@ def test_ask_shows_each_step_and_the_answers_source(sayonce, server):
     [
         refusal(400, "registry.example/model does not support tools"),
         refusal(500, "tools param requires --jinja flag"),
+        Response(400, [{"error": {"message": "Function call is missing a thought_signature"}}]),
         "I believe it is about nine metres.",
     ],
 )

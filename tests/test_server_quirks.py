@@ -8,6 +8,10 @@ from itertools import count
 
 import pytest
 
+from sayonce.llm.backend import Request
+from sayonce.llm.completions import read_completion
+from sayonce.llm.server import ServerBackend
+from sayonce.settings import Settings
 from scripted import Response, completion, refusal
 
 THOUGHT = "Hmm, the user wants something.\nHmm, let me think.\nHmm, that should do."
@@ -33,6 +37,29 @@ def untagged_reasoning_that_fills_the_cap(asked):
 
 def hidden_reasoning_that_fills_the_cap(asked):
     return completion(None, "length") if asked.body["max_tokens"] < 2000 else None
+
+
+def reasoning_that_fills_the_cap_with_an_error(asked):
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    return refusal(400, said) if asked.body["max_tokens"] < 2000 else None
+
+
+def reasoning_that_shows_only_in_the_total(asked):
+    has_room = asked.body["max_tokens"] > 2000
+    usage = {"prompt_tokens": 9000, "completion_tokens": 5, "total_tokens": 9400}
+    text, ending = (asked.reply(), "stop") if has_room else (asked.reply()[:9], "length")
+    return completion(text, ending, usage=usage)
+
+
+def reasoning_with_less_room_than_is_asked_for(asked):
+    if (cap := asked.body["max_tokens"]) > 4096:
+        return refusal(400, f"max_tokens is too large: {cap}. This model supports at most 4096.")
+    return hidden_reasoning_that_fills_the_cap(asked)
+
+
+def refusing_in_a_list(asked):
+    error = {"code": 400, "message": 'Invalid JSON payload received. Unknown name "temperature"'}
+    return Response(400, [{"error": error}]) if "temperature" in asked.body else None
 
 
 def fenced_json(asked):
@@ -70,6 +97,11 @@ def twice(response):
         reasoning_in_tags,
         untagged_reasoning_that_fills_the_cap,
         hidden_reasoning_that_fills_the_cap,
+        reasoning_that_fills_the_cap_with_an_error,
+        reasoning_that_shows_only_in_the_total,
+        reasoning_with_less_room_than_is_asked_for,
+        refusing_in_a_list,
+        pytest.param(twice(completion("1. Half an ans", "error")), id="broken_off"),
         fenced_json,
         no_usage,
         half_an_emoji,
@@ -125,6 +157,8 @@ def test_reasoning_that_never_ends_is_not_taken_for_a_section(write, server):
         (Response(200, "<html>Welcome</html>"), "127.0.0.1", "/v1"),
         (refusal(404, "No such model"), "scripted", "name"),
         (refusal(429, "insufficient_quota"), "429", "credit"),
+        (refusal(402, "Insufficient balance"), "402", "credit"),
+        (refusal(403, "Flagged by moderation"), "Flagged", "OPENAI_API_KEY"),
         (refusal(500, "Out of\nmemory"), "500 (Out of memory)", "Try later"),
         (refusal(400, "max_tokens exceeds the context length"), "400", "context_tokens"),
     ],
@@ -135,6 +169,17 @@ def test_a_lasting_fault_is_one_line_with_its_cause_and_fix(write, server, respo
     assert cause in error
     assert fix in error
     assert len(server.requests) <= 6
+
+
+def test_tokens_that_the_server_had_cached_cost_less():
+    server = ServerBackend("gpt-4o", Settings(), "https://api.openai.com/v1")  # it is never called
+    request = Request(messages=(), max_tokens=9, temperature=0, seed=0)
+
+    def price(cached):
+        usage = {"prompt_tokens": 1000, "prompt_tokens_details": {"cached_tokens": cached}}
+        return server.price(read_completion(completion("", usage=usage).body, request, False))
+
+    assert price(1000) == pytest.approx(price(0) / 2, rel=0.01)
 
 
 def test_a_prompt_that_the_server_cut_is_refused(write, server):

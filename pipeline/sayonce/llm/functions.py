@@ -1,16 +1,9 @@
 """Function calling, as OpenAI's chat completions API spells it."""
 
 import json
-import re
 from typing import Any
 
-import openai
-
 from sayonce.llm.backend import FunctionCall, Message, Request
-
-# Ollama and vLLM answer 400, OpenRouter 404, and llama.cpp without --jinja 500.
-_REFUSALS = (400, 404, 422, 500, 501)
-_ABOUT_FUNCTIONS = re.compile(r"\b(tool|function)", re.IGNORECASE)
 
 
 def offering(request: Request) -> dict[str, Any]:
@@ -53,7 +46,3 @@ def read_calls(message: dict[str, Any]) -> tuple[FunctionCall, ...]:
             )
         )
     return tuple(calls)
-
-
-def refuses_functions(error: openai.APIStatusError) -> bool:
-    return error.status_code in _REFUSALS and bool(_ABOUT_FUNCTIONS.search(error.message))

@@ -8,7 +8,7 @@ from sayonce.llm.gateway import Gateway, Shape, UnusableReplyError
 from sayonce.llm.replies import read_prose
 from sayonce.llm.together import together
 
-_SEAMS = ("\n## ", "\n\n", "\n", ". ", " ")
+_SEAMS = ("\n## ", "\n\n", "\n", ". ", "。", " ")
 
 
 def windows(text: str, tokens: int, seams: tuple[str, ...] = _SEAMS) -> Iterator[str]:

@@ -24,7 +24,7 @@ _TEXTS, _TITLES, _ADDRESSES = ("text", "content", "snippet"), ("title", "name"),
 def passages_of(text: str, title: str, place: str = "", url: str = "") -> Iterator[Passage]:
     title, place, url = _one_line(title), _one_line(place), citable(url)
     for window in windows(text.encode(errors="ignore").decode(), _PASSAGE_TOKENS):
-        if words := _one_line(window).removeprefix(". "):
+        if words := _one_line(window).removeprefix(". ").removeprefix("。"):
             yield Passage(title=title, place=place, url=url, text=words)
 
 
