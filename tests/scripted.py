@@ -120,10 +120,10 @@ class Asked:
 
     def reply(self, **changes):
         """What a well-behaved model would say, or would if the prompt's values were these."""
-        return _Author(self.identity, **self.values | changes).reply()
+        return Author(self.identity, **self.values | changes).reply()
 
 
-class _Author:
+class Author:
     def __init__(
         self, seed, kind, count=0, words=0, keyword="", points=(), covers=(), number=0, passages=()
     ):

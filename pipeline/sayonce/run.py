@@ -14,10 +14,10 @@ from sayonce.domain.evidence import RESEARCH, Dossier
 from sayonce.domain.figure import ArtDirection
 from sayonce.domain.finding import Edit
 from sayonce.domain.job import Job
-from sayonce.domain.plan import Plan, body_words
+from sayonce.domain.plan import Plan, body_words, frame_words
 from sayonce.domain.record import Record
 from sayonce.domain.revision import PLAN, POST, REPORT
-from sayonce.drafting.frame import Frame, write_frame
+from sayonce.drafting.frame import UNWRITTEN, Frame, write_frame
 from sayonce.drafting.sections import SectionWriter
 from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
@@ -29,7 +29,7 @@ from sayonce.figures.studio.client import Studio, painting_studio
 from sayonce.folders import Folder, open_folder
 from sayonce.illustrating import Figures, Illustrated, making_figures, report_faults, set_into
 from sayonce.llm.desk import Desk
-from sayonce.llm.together import together
+from sayonce.llm.together import meanwhile, together
 from sayonce.planning.figures import with_figures
 from sayonce.planning.grounding import still_grounded
 from sayonce.planning.planner import BREADTH, ask_questions, make_plan
@@ -114,10 +114,13 @@ class _Run:
             writer = SectionWriter(desk, plan)
             body = await self.stage("draft", partial(self.draft, writer, plan))
             figures.body.set_result(self.parse(body))
-            frame = await self.stage("frame", partial(write_frame, desk, figures.body.result()))
-            figures.title.set_result(frame.title)
-            article = self.assemble(frame, body)
-            edit = await self.stage("edit", partial(self.edit, desk, writer, plan, article))
+            subject = partial(self.subject, desk, plan, body)
+            checks = switched_on(self.settings.checks)
+            editor = Editor(desk.gateway, subject(UNWRITTEN), checks, writer.extend)
+            async with meanwhile(editor.edit_body(self.settings.edit_rounds)) as editing:
+                frame = await self.stage("frame", partial(write_frame, desk, figures.body.result()))
+                figures.title.set_result(frame.title)
+                edit = await self.stage("edit", partial(self.edit, editor, editing, subject(frame)))
             post = await self.stage("figures", partial(self.illustrate, figures, edit))
         post = self.cite(post, edit)
         findings = moved(edit.open_findings, edit.markdown, post.markdown)
@@ -162,9 +165,9 @@ class _Run:
         )
         return "".join(map(_section, plan.headings, texts))
 
-    def assemble(self, frame: Frame, body: str) -> Article:
+    def subject(self, desk: Desk, plan: Plan, body: str, frame: Frame) -> Subject:
         closing = _section(frame.closing_heading, frame.conclusion)
-        return Article(
+        article = Article(
             title=frame.title,
             description=frame.description,
             slug=self.job.slug,
@@ -173,9 +176,7 @@ class _Run:
             keywords=self.job.brief.keywords,
             body=f"{frame.introduction}\n\n{body}{closing}",
         )
-
-    async def edit(self, desk: Desk, writer: SectionWriter, plan: Plan, article: Article) -> Edit:
-        subject = Subject(
+        return Subject(
             self.parse(write_post(article)),  # whole, so that findings have index.md's lines
             desk.embedder,
             desk.style,
@@ -187,8 +188,12 @@ class _Run:
             plan,
             grounds=desk.grounds,
             sourced_only=desk.sourced_only,
+            unwritten=2 * frame_words(desk.brief.words) if frame is UNWRITTEN else 0,
         )
-        editor = Editor(desk.gateway, subject, switched_on(self.settings.checks), writer.extend)
+
+    async def edit(self, editor: Editor, editing_body: Awaitable[None], draft: Subject) -> Edit:
+        await editing_body
+        editor.add_frame(draft)
         return await editor.edit(self.settings.edit_rounds)
 
     async def illustrate(self, figures: Figures, edit: Edit) -> Illustrated:

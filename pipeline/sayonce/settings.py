@@ -89,7 +89,7 @@ class Settings(BaseSettings):
     """How many runs on this machine may hold the embedded model in memory at once."""
     small_model: bool | None = None
     context_tokens: int | None = Field(None, ge=2048)
-    concurrency: int = Field(24, ge=1)
+    concurrency: int = Field(64, ge=1)
     timeout: float = Field(180, gt=0)
     requests_per_minute: float | None = Field(None, gt=0)
     tokens_per_minute: float | None = Field(None, gt=0)

@@ -108,6 +108,7 @@ async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator["
     from sayonce.text.voice import measure_voice
 
     brief = job.brief
+    (embedder := Embedder(brief.language, settings.cache)).network.load_ahead()
     voice = measure_voice(settings.style.voice_samples, brief.language)
     async with open_gateway(jobs, job.id, settings, job.seed, job.base_url) as gateway:
         # The brief goes into every prompt, so its long fields get a fixed share of the context.
@@ -118,7 +119,6 @@ async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator["
             )
             for name in ("topic", "audience", "tone", "notes")
         }
-        embedder = Embedder(brief.language, settings.cache)
         desk = Desk(brief.but(**shortened), gateway, embedder, house_style(settings), voice)
         stored = jobs.revisions(job.id).latest(RESEARCH)
         yield with_dossier(desk, job, settings, stored.text) if stored else desk

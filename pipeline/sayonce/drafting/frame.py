@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 from sayonce.domain.plan import frame_words
 from sayonce.domain.search_limits import DESCRIPTION_CHARACTERS, TITLE_CHARACTERS
 from sayonce.drafting.evidence import is_made_up
 from sayonce.drafting.trimming import trimmed
-from sayonce.llm.backend import Message, Reply
+from sayonce.llm.backend import Message, Reply, estimate_tokens
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape
 from sayonce.llm.replies import read_line, read_prose
@@ -32,27 +33,38 @@ class Frame:
     conclusion: str
 
 
+UNWRITTEN = Frame("…", "…", "…", "…", "…")
+"""Holds the frame's lines, so that the body can be edited meanwhile."""
+
+
 async def write_frame(desk: Desk, body: Document) -> Frame:
-    if desk.gateway.small:  # given the whole body, it copies from it
-        gist = "\n".join(
-            f"{part.heading}: {part.sentences[0].text}" for part in body.parts if part.sentences
-        )
-    else:
-        gist = body.source
-    room = desk.gateway.context_tokens // 2
-    gist = await condense(desk.gateway, "frame/summary", gist, room, body.language)
-    framer = _Framer(desk, desk.system("framer", body=gist), body)
+    gateway, room = desk.gateway, desk.gateway.context_tokens // 2
+    gist = _gist(body, each_paragraph=not gateway.small)
+    gist = await condense(gateway, "frame/summary", gist, room, body.language)
+    # Given the whole body, a small model copies from it. A single line has no need of it.
+    shown = gist if gateway.small or estimate_tokens(body.source) > room else body.source
+    lines, prose = (_Framer(desk, desk.system("framer", body=text), body) for text in (gist, shown))
     return Frame(
         *await together(
             [
-                framer.title(),
-                framer.description(),
-                framer.paragraph("introduction", _ECHOES_BODY),
-                framer.closing_heading(),
-                framer.paragraph("conclusion", 0.9),
+                lines.title(),
+                lines.description(),
+                prose.paragraph("introduction", _ECHOES_BODY),
+                lines.closing_heading(),
+                prose.paragraph("conclusion", 0.9),
             ]
         )
     )
+
+
+def _gist(body: Document, each_paragraph: bool) -> str:
+    """Each section's heading, and the sentence that opens it or each of its paragraphs."""
+    lines = []
+    for part in body.parts:
+        openers = [next(run).text for _, run in groupby(part.sentences, lambda s: s.block.id)]
+        if openers:
+            lines.append(f"{part.heading}: {' '.join(openers if each_paragraph else openers[:1])}")
+    return "\n".join(lines)
 
 
 @dataclass(frozen=True)

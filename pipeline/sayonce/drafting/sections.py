@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from math import ceil
 
-from sayonce.domain.plan import Plan
+from sayonce.domain.plan import Plan, Section
 from sayonce.drafting.evidence import passages_for, read_draft, unused_passages, within_evidence
+from sayonce.drafting.pieces import in_pieces, under_its_subheading
 from sayonce.drafting.trimming import trimmed
 from sayonce.llm.backend import estimate_tokens
 from sayonce.llm.desk import Desk
@@ -58,7 +60,10 @@ class SectionWriter:
             text = _joined(
                 text, await self.extend(f"{step}/more-{extension}", number, text, missing)
             )
-        return trimmed(self._parse(text), section.words).source.strip()
+        document = trimmed(self._parse(text), section.words)
+        # For the editor, which would otherwise begin on all the sections when the last is in.
+        self._desk.embedder.embed([sentence.text for sentence in document.sentences])
+        return document.source.strip()
 
     async def extend(
         self,
@@ -84,20 +89,27 @@ class SectionWriter:
         return self._desk.gateway.small or room < 600
 
     async def _whole(self, number: int) -> str:
-        gateway, sections = self._desk.gateway, self._plan.sections
-        section = within_evidence(self._desk, sections[number - 1])
-        task = gateway.user(
-            "section",
-            number=number,
-            section=section,
-            passages=passages_for(self._desk, section, section.points),
-            before=sections[number - 2].heading if number > 1 else "",
-            after=sections[number].heading if number < len(sections) else "",
-        )
-        shape = Shape(self._desk.tokens(section.words) + 200)
-        return await gateway.ask(
-            f"draft/{number}", self._prefix, task, shape=shape, read=self._read
-        )
+        desk, sections = self._desk, self._plan.sections
+        pieces = in_pieces(within_evidence(desk, sections[number - 1]), desk.embedder)
+
+        async def write(index: int, piece: Section) -> str:
+            task = desk.gateway.user(
+                "section",
+                number=number,
+                section=piece,
+                piece=index + 1,
+                pieces=len(pieces),
+                passages=passages_for(desk, piece, piece.points),
+                before=sections[number - 2].heading if number > 1 else "",
+                after=sections[number].heading if number < len(sections) else "",
+            )
+            shape = Shape(desk.tokens(piece.words) + 200)
+            read = partial(under_its_subheading, self._read, piece) if index else self._read
+            return await desk.gateway.ask(
+                f"draft/{number}", self._prefix, task, shape=shape, read=read, sample=index
+            )
+
+        return _joined(*await together(starmap(write, enumerate(pieces))))
 
     async def _paragraphs(
         self,

@@ -33,12 +33,14 @@ async def check_claims(
     gateway: Gateway, grounds: Grounds, sentences: Iterable[str]
 ) -> dict[str, Claim]:
     """`gateway` is the writer's, which leads to the judge's."""
-    claims = []
-    for sentence in dict.fromkeys(sentences):
-        await asyncio.sleep(0)  # each takes a moment of CPU, and other work must go on
-        claims.append(_weighed(grounds, sentence, joining=not gateway.small))
-    settled = await together(_settled(gateway.judge, grounds, claim) for claim in claims)
-    return {claim.text: claim for claim in settled}
+    scales = asyncio.Semaphore(2)  # one finds its passages while the other is being read
+
+    async def check(sentence: str) -> Claim:
+        async with scales:
+            claim = await asyncio.to_thread(_weighed, grounds, sentence, not gateway.small)
+        return await _settled(gateway.judge, grounds, claim)
+
+    return {claim.text: claim for claim in await together(map(check, dict.fromkeys(sentences)))}
 
 
 async def vote(judge: Gateway, claim: Claim, votes: int) -> Claim:

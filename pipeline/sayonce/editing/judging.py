@@ -53,7 +53,7 @@ async def read_through(gateway: Gateway, subject: Subject) -> tuple[Finding, ...
     replies = await together(
         gateway.ask(
             "edit/joins",
-            gateway.user("joins", text=window),
+            gateway.user("joins", text=window, unframed=bool(subject.unwritten)),
             shape=Shape(400, temperature=0),
             read=lambda reply: reply,
             sample=number,

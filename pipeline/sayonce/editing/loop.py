@@ -8,6 +8,7 @@ from functools import partial
 from sayonce.domain.finding import Edit, Finding, Patch, Round
 from sayonce.editing.checks import joins, length, restatement, run_checks, unsupported_claim
 from sayonce.editing.claims import check_claims, claimed
+from sayonce.editing.framing import with_ends_of
 from sayonce.editing.judging import judge_pairs, read_through
 from sayonce.editing.overlap import measure_overlap
 from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
@@ -34,35 +35,59 @@ class Editor:
     ) -> None:
         """Without `extend` nothing is added. Blocks whose ids are `protected` stay as they are."""
         self._gateway = gateway
-        self._subject = subject
+        self._draft = self._subject = subject
         self._checks = checks
         self._extend = extend
         self._protected = protected
         self._rounds: list[Round] = []
+        self._passes = 0
+        self._is_read = False
         self._lessons: dict[tuple[str, int, str, str], list[str]] = defaultdict(list)
+
+    async def edit_body(self, rounds: int) -> None:
+        """While the introduction and conclusion are being written. One pass is kept for them."""
+        first, *_, last = self._subject.document.parts
+        self._protected = {block.id for block in (*first.blocks, *last.blocks)}
+        if rounds:
+            await self._make_passes(rounds - 1)
+
+    def add_frame(self, draft: Subject) -> None:
+        """`draft` is the whole article, with the body as it was before `edit_body`."""
+        edited = self._subject
+        self._draft, self._protected = draft, ()
+        self._subject = replace(
+            draft,
+            document=with_ends_of(edited.document, draft.document),
+            verdicts=edited.verdicts,
+            read_through=edited.read_through,
+            claims=edited.claims,
+        )
 
     async def edit(self, rounds: int) -> Edit:
         """`rounds` caps the passes that the model writes in. Passes in code cost nothing."""
-        draft = self._subject
-        for number in range(rounds):
-            await self._patch_in_code()
-            if number == 0 and joins.NAME in self._checks and not self._gateway.judge.small:
-                notes = await read_through(self._gateway.judge, self._subject)
-                self._subject = replace(self._subject, read_through=notes)
-            if not await self._patch_by_model(f"edit/{number + 1}", self._extend):
-                break
         if rounds:
-            await self._patch_in_code()
+            await self._make_passes(rounds)
             await self._make_up_length()
         findings = sorted(await self._check(), key=lambda finding: finding.line)
         return Edit(
             markdown=self._subject.document.source,
             rounds=tuple(self._rounds),
             open_findings=tuple(findings),
-            overlap_before=measure_overlap(replace(draft, verdicts=self._subject.verdicts)),
+            overlap_before=measure_overlap(replace(self._draft, verdicts=self._subject.verdicts)),
             overlap_after=measure_overlap(self._subject),
             claims=tuple(self._subject.claims[text] for text in self._claimed()),
         )
+
+    async def _make_passes(self, most: int) -> None:
+        await self._patch_in_code()
+        if not self._is_read and joins.NAME in self._checks and not self._gateway.judge.small:
+            notes = await read_through(self._gateway.judge, self._subject)
+            self._subject, self._is_read = replace(self._subject, read_through=notes), True
+        while self._passes < most:
+            if not await self._patch_by_model(f"edit/{self._passes + 1}", self._extend):
+                break
+            self._passes += 1
+            await self._patch_in_code()
 
     async def _make_up_length(self) -> None:
         """An article that is still far short has run out of points, so come at it another way."""

@@ -37,6 +37,12 @@ class Subject:
     """Every sentence that was checked against the grounds, even if it has since been cut."""
     sourced_only: bool = False
     """Whether the body may hold only what a source says."""
+    unwritten: int = 0
+    """The words that the introduction and conclusion will have, while they are being written."""
+
+    @property
+    def words(self) -> int:
+        return self.document.words + self.unwritten
 
     @property
     def conclusion(self) -> int | None:

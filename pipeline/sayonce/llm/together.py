@@ -1,7 +1,8 @@
 """Runs calls side by side."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -17,6 +18,17 @@ async def together(jobs: Iterable[Awaitable[T]]) -> list[T]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+@asynccontextmanager
+async def meanwhile(job: Awaitable[T]) -> AsyncIterator[Awaitable[T]]:
+    """Runs the job beside the block, which awaits it if it wants the result."""
+    task = asyncio.ensure_future(job)
+    try:
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
 
 
 async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:

@@ -23,13 +23,10 @@ def with_dossier(desk: Desk, job: Job, settings: Settings, text: str) -> Desk:
         raise SayonceError(f"Correct {RESEARCH} in {job.slug}: {explain(error)}") from error
     chosen = research_settings(settings)
     model = chosen.entailment_model or (ENGLISH if desk.embedder.is_english else None)
+    if entailer := Entailer(model, settings.cache) if model else None:
+        entailer.network.load_ahead()
     grounds = Grounds(
-        dossier,
-        job.brief,
-        desk.embedder,
-        Entailer(model, settings.cache) if model else None,
-        chosen.votes,
-        partial(_fill, job),
+        dossier, job.brief, desk.embedder, entailer, chosen.votes, partial(_fill, job)
     )
     return replace(desk, grounds=grounds, brief=desk.brief.but(words=grounds.words))
 

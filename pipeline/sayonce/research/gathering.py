@@ -1,16 +1,15 @@
 """The research stage: from a brief's sources and the user's tools to a dossier."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from functools import partial
 from itertools import chain, islice, zip_longest
 
 import numpy as np
 
 from sayonce.domain.brief import Brief
 from sayonce.domain.evidence import Dossier, Note, Passage
-from sayonce.errors import SayonceError
 from sayonce.llm.desk import Desk
-from sayonce.research.sources.library import Library, open_library
+from sayonce.llm.together import both
+from sayonce.research.sources.library import Library, read_library
 from sayonce.research.sources.listing import Access
 from sayonce.research.tools.settings import tool_settings
 from sayonce.settings import Settings
@@ -19,7 +18,6 @@ from sayonce.text.words import share_mentioned
 
 _FEWEST_KEPT, _MOST_KEPT = 300, 2000
 _WORDS_FOR_EACH_KEPT = 4  # a section needs a wide choice of passages to find ten on its subject
-_SHOWN_TO_THE_AGENT = 8
 _ANSWERS = 0.4
 
 
@@ -31,23 +29,13 @@ async def research(
     desk: Desk, settings: Settings, access: Access, ask: Callable[[], Awaitable[list[str]]]
 ) -> Dossier:
     """`ask` gives the reader's questions. Nothing is paid for until the sources have been read."""
-    brief, has_tools = desk.brief, tool_settings(settings).names_any
-    library = await open_library(brief.sources, access, desk.embedder, settings.cache)
-    if not (library.index.passages or has_tools):
-        faults = [f"{source.name}: {source.fault.rstrip('.')}" for source in library.sources]
-        raise SayonceError(
-            "None of the sources could be read "
-            f"({'; '.join(faults[:3]) or 'there is no Markdown, text, HTML, PDF or DOCX file'})."
-        )
-    questions = await ask()
-    # A small model may give the prompt's own words back, as in "What must I do first?"
-    prompt = desk.gateway.user("questions", count=len(questions)).content
-    goals = [q for q in questions if share_mentioned(q, prompt) < 1] + list(brief.must_cover)
-    notes: Sequence[Note] = ()
-    unanswered: Sequence[str] = goals
-    # A small model searches a library no better than its questions do by themselves.
-    if has_tools or not desk.gateway.small:
-        notes, unanswered = await _investigate(desk, settings, library, goals)
+    brief = desk.brief
+    library = await read_library(brief.sources, access, desk.embedder, settings.cache)
+    if not tool_settings(settings).names_any:
+        library.require_passages()
+    _, (questions, (notes, unanswered)) = await both(
+        library.indexed(), _inquire(desk, settings, library, ask)
+    )
     retrieved = _retrieve(library, brief, questions)
     passages = tuple(dict.fromkeys([*(p for note in notes for p in note.passages), *retrieved]))
     kept: list[list[str]] = [[] for _ in library.sources]
@@ -62,25 +50,22 @@ async def research(
     )
 
 
-async def _investigate(
-    desk: Desk, settings: Settings, library: Library, questions: Sequence[str]
-) -> tuple[Sequence[Note], Sequence[str]]:
-    from sayonce.research.agent import investigate
-    from sayonce.research.tools.toolbox import open_tools
+async def _inquire(
+    desk: Desk, settings: Settings, library: Library, ask: Callable[[], Awaitable[list[str]]]
+) -> tuple[list[str], tuple[list[Note], list[str]]]:
+    """The reader's questions, then the agent's notes on them and those that it left unanswered."""
+    brief, questions = desk.brief, await ask()
+    # A small model may give the prompt's own words back, as in "What must I do first?"
+    prompt = desk.gateway.user("questions", count=len(questions)).content
+    goals = [q for q in questions if share_mentioned(q, prompt) < 1] + list(brief.must_cover)
+    # A small model searches a library no better than its questions do by themselves.
+    if desk.gateway.small and not tool_settings(settings).names_any:
+        return questions, ([], goals)
+    from sayonce.research.agent.asking import consult
 
-    search = partial(library.search, count=_SHOWN_TO_THE_AGENT)
-    async with open_tools(
-        settings, desk.brief.language, search if library.index.passages else None
-    ) as tools:
-        findings = await investigate(
-            desk.gateway,
-            desk.embedder,
-            tools,
-            questions,
-            tool_settings(settings),
-            topic=desk.brief.topic,
-        )
-    return findings.notes, findings.unanswered
+    return questions, await consult(
+        desk.gateway, desk.embedder, settings, library, goals, brief.language, brief.topic
+    )
 
 
 def _retrieve(library: Library, brief: Brief, questions: Sequence[str]) -> list[Passage]:

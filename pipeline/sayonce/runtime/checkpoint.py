@@ -50,19 +50,22 @@ class Checkpoint:
             return np.asarray(tensors.get_tensor(tensor), dtype=np.float32)
 
 
-def converted_folder(name: str, cache: Path) -> Path:
-    """Where the conversion of a hub name or folder belongs. It exists only once complete."""
+def converted_folder(name: str, cache: Path, edition: int = 0) -> Path:
+    """Where the conversion of a hub name or folder belongs. It exists only once complete.
+
+    A new `edition` of one kind of graph has it converted again, and spares the others.
+    """
     source = Path(name).expanduser()
-    identity: list[object] = [_FORMAT, name]
+    identity: list[object] = [_FORMAT + edition, name]
     if source.is_dir():
-        identity = [_FORMAT, source.resolve()]
+        identity = [_FORMAT + edition, source.resolve()]
         identity += sorted((file.name, file.stat().st_mtime_ns) for file in source.iterdir())
     return cache / f"{source.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}"
 
 
-def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any]) -> Path:
+def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any], edition: int = 0) -> Path:
     """The folder of the graph that `build` makes from the named checkpoint."""
-    target = converted_folder(name, cache)
+    target = converted_folder(name, cache, edition)
     if target.exists():
         return target
     import openvino

@@ -1,22 +1,18 @@
 """Sentence embeddings: how close two texts are in meaning."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sayonce.domain.language import is_english
-from sayonce.runtime.checkpoint import GRAPH, convert
+from sayonce.runtime.network import network
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _DIMENSIONS = 384
-_MAX_TOKENS = 256
-_BATCH = 32
+_PACK_TOKENS = 160  # attention grows with its square
 
 Vectors = NDArray[np.float32]
 
@@ -27,7 +23,7 @@ class Embedder:
     def __init__(self, language: str, cache: Path) -> None:
         self.is_english = is_english(language)
         self.name = ENGLISH if self.is_english else MULTILINGUAL
-        self._cache = cache
+        self.network = network("encoder", self.name, cache)
         self._known: dict[str, Vectors] = {}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -67,29 +63,25 @@ class Embedder:
         return kept
 
     def _learn(self, texts: list[str]) -> None:
-        tokenizer, network = _load(self.name, self._cache)
-        by_length: dict[int, list[tuple[str, list[int]]]] = defaultdict(list)
-        for text, encoding in zip(texts, tokenizer.encode_batch(texts), strict=True):
-            by_length[len(encoding.ids)].append((text, encoding.ids))
-        for length, group in by_length.items():
-            for start in range(0, len(group), _BATCH):
-                batch, tokens = zip(*group[start : start + _BATCH], strict=True)
-                vectors = network([np.array(tokens), np.arange(length)[None]])[0]
-                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-                self._known.update(zip(batch, vectors, strict=True))
+        encoded = dict(zip(texts, self.network.encode(texts), strict=True))
+        for pack in _packs(encoded):
+            lengths = [len(encoded[text]) for text in pack]
+            vectors = self.network(
+                np.concatenate([encoded[text] for text in pack])[None],
+                np.concatenate([np.arange(length) for length in lengths])[None],
+                np.eye(len(pack), dtype=np.float32).repeat(lengths, axis=1),
+            )
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            self._known.update(zip(pack, vectors, strict=True))
 
 
-@cache
-def _load(name: str, cache_folder: Path) -> tuple[Any, Any]:
-    import openvino
-    from tokenizers import Tokenizer
-
-    from sayonce.runtime.encoder import build_encoder
-
-    folder = convert(name, cache_folder, build_encoder)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_MAX_TOKENS)
-    # Full precision, so that a threshold falls the same way on every CPU and in every batch.
-    options = {"INFERENCE_PRECISION_HINT": "f32"}
-    return tokenizer, openvino.Core().compile_model(folder / GRAPH, "CPU", options)
+def _packs(encoded: dict[str, list[int]]) -> list[list[str]]:
+    packs: list[list[str]] = []
+    room = 0
+    for text, tokens in encoded.items():
+        if len(tokens) > room:
+            packs.append([])
+            room = _PACK_TOKENS
+        packs[-1].append(text)
+        room -= len(tokens)
+    return packs

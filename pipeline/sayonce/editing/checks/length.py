@@ -17,7 +17,7 @@ _FEWEST_WORDS_TO_ADD = 15
 def check(subject: Subject) -> Iterator[Finding]:
     if not (subject.brief and subject.plan):
         return
-    words, target = subject.document.words, (subject.grounds or subject.brief).words
+    words, target = subject.words, (subject.grounds or subject.brief).words
     missing = target - words
     serious = abs(missing) > target * _PROMISE
     shortest_first = sorted(subject.planned(), key=lambda pair: pair[1].words - pair[0].words)

@@ -21,7 +21,7 @@ _SHORTEST = 0.94  # of the brief's length; below it, a stub is better than a gap
 def check(subject: Subject) -> Iterator[Finding]:
     if not subject.brief:
         return
-    spare = subject.document.words - _SHORTEST * subject.brief.words
+    spare = subject.words - _SHORTEST * subject.brief.words
     for section, part in subject.planned():
         merging: set[Block] = set()
         for above, block in pairwise(part.blocks):
