@@ -3,7 +3,7 @@
 import pytest
 
 from sayonce_flows.recovery import RECOVERIES
-from served import Stall, await_mid_draft, eventually, have_ended, paid_twice
+from served import BRIEF, Stall, await_mid_draft, eventually, have_ended, paid_twice
 
 
 @pytest.fixture
@@ -40,11 +40,23 @@ def test_a_killed_flow_resumes(service, run, stall):
 
 
 def test_a_killed_service_resumes_its_runs_when_it_starts(service, run, stall):
+    api = service.api
+    done = api.post("flow_runs/", flow_id=api.deployment["flow_id"], state={"type": "COMPLETED"})
+    unrecorded = {"task_key": "render", "dynamic_key": "0", "flow_run_id": done["id"]}
+    task = api.post("task_runs/", **unrecorded)["id"]
+    starting = api.post(
+        f"deployments/{api.deployment['id']}/create_flow_run",
+        parameters={"brief": BRIEF | {"topic": "Moss"}},
+        state={"type": "PENDING"},
+    )["id"]
     service.program.kill()
     service.start()
 
     assert_completes_without_paying_twice(service, run, stall)
     assert service.api.history(run).count("Recovering") == 1
+    assert service.api.get(f"task_runs/{task}")["state_type"] == "COMPLETED"
+    assert "Recovering" in service.api.history(starting)  # in the same sweep, not a minute later
+    service.api.settled(starting)
 
 
 def test_no_run_outlives_the_service_process(service, run, stall):
@@ -87,3 +99,10 @@ def test_a_cancelled_run_stops_and_stays_stopped(service, run, receiver):
     assert have_ended([process])
     (event,) = eventually(lambda: receiver.events(run), "the webhook")
     assert event["type"] == "article.cancelled"
+
+
+def test_a_deleted_run_stops(service, run):
+    process = service.process_of(run)
+    service.api.http.delete(f"flow_runs/{run}").raise_for_status()
+
+    eventually(lambda: have_ended([process]), "its process to end")

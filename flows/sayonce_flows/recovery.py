@@ -5,7 +5,7 @@ A run holds a lock in the database for as long as its process lives, on whicheve
 
 import asyncio
 import datetime
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
@@ -14,23 +14,25 @@ from uuid import UUID
 
 from prefect import flow
 from prefect.client.orchestration import PrefectClient, get_client
-from prefect.client.schemas.filters import FlowFilter, FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
-from prefect.states import Cancelled, Crashed, Failed, Scheduled
+from prefect.states import Cancelled, Completed, Crashed, Failed, Scheduled
 
 from sayonce.errors import BusyError
 from sayonce.service.names import BACKLOG_FLOW, CALENDAR_FLOW, FLOW, PUBLISH_FLOW
 from sayonce.service.settings import ServiceSettings, service_settings
 from sayonce.settings import load_settings
 from sayonce.store.jobs import Jobs
+from sayonce_flows.listing import in_state, runs_where
 from sayonce_flows.webhook import announce
 
 RECOVERIES = 3
 _SWEEPER = "recover-runs"
 _RECOVERING = "Recovering"
-_UNDER_WAY = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CRASHED", "CANCELLING"]}}}
+_CUT_SHORT = "Its process ended."
+_UNDER_WAY = in_state("PENDING", "RUNNING", "CRASHED", "CANCELLING")
 _TIME_TO_START = datetime.timedelta(seconds=60)
 # A live run is without its lock for a moment at each end. And a worker reports a crash
 # twice, two seconds apart, so that its second report would overwrite a quicker recovery.
@@ -58,8 +60,10 @@ class Recovery:
     client: PrefectClient
     jobs: Jobs
     service: ServiceSettings
-    alive: Container[UUID] = ()
+    alive: Collection[UUID] = ()
     """Runs that the caller knows to have a process."""
+    started: datetime.datetime | None = None
+    """When the caller's worker did. A run that was starting before then never will."""
 
     async def sweep(self) -> None:
         await self._each_dead([FLOW], self._settle_article)
@@ -68,6 +72,12 @@ class Recovery:
     async def close_dead_sweeps(self) -> None:
         replaced: State[Any] = Failed(message="Its process died. A later run did its work.")
         await self._each_dead([_SWEEPER], lambda run: self._move(run.id, replaced))
+
+    async def close_stray_tasks(self) -> None:
+        """The server stores the states of tasks in batches, and may have died with one in hand."""
+        await self._close_tasks(in_state("COMPLETED"), Completed())
+        at_rest = in_state("SCHEDULED", "PAUSED", "FAILED", "CANCELLED")
+        await self._close_tasks(at_rest, Crashed(message=_CUT_SHORT))
 
     async def put_back(self, run_id: UUID) -> None:
         """A run that was stopped on purpose, which costs it none of its recoveries."""
@@ -80,10 +90,8 @@ class Recovery:
     async def _each_dead(
         self, names: list[str], act: Callable[[FlowRun], Awaitable[object]]
     ) -> None:
-        runs = await self.client.read_flow_runs(
-            flow_filter=FlowFilter.model_validate({"name": {"any_": names}}),
-            flow_run_filter=FlowRunFilter.model_validate(_UNDER_WAY),
-        )
+        others = {"id": {"not_any_": list(self.alive)}}
+        runs = await runs_where(self.client, _UNDER_WAY | others, names)
         if not (suspects := list(filter(self._seems_dead, runs))):
             return
         await asyncio.sleep(_SECOND_LOOK_SECONDS)
@@ -97,8 +105,9 @@ class Recovery:
     def _seems_dead(self, run: FlowRun) -> bool:
         if not (run.deployment_id and run.state) or run.id in self.alive:
             return False
-        age = datetime.datetime.now(datetime.UTC) - run.state.timestamp
-        starting = run.state.is_pending() and age < _TIME_TO_START
+        lately = datetime.datetime.now(datetime.UTC) - _TIME_TO_START
+        since = max(lately, self.started or lately)
+        starting = run.state.is_pending() and run.state.timestamp > since
         return not (starting or self.jobs.is_held(lock_name(run.id)))
 
     async def _settle_article(self, run: FlowRun) -> None:
@@ -130,13 +139,12 @@ class Recovery:
         return sum(state.name == _RECOVERING for state in recent)
 
     async def _move(self, run_id: UUID, state: State[Any]) -> None:
-        orphans = await self.client.read_task_runs(
-            flow_run_filter=FlowRunFilter.model_validate({"id": {"any_": [run_id]}}),
-            task_run_filter=TaskRunFilter.model_validate(
-                {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
-            ),
-        )
-        for task in orphans:
-            died: State[Any] = Crashed(message="Its process ended.")
-            await self.client.set_task_run_state(task.id, died, force=True)
+        await self._close_tasks({"id": {"any_": [run_id]}}, Crashed(message=_CUT_SHORT))
         await self.client.set_flow_run_state(run_id, state)
+
+    async def _close_tasks(self, of_runs: dict[str, Any], state: State[Any]) -> None:
+        for task in await self.client.read_task_runs(
+            flow_run_filter=FlowRunFilter.model_validate(of_runs),
+            task_run_filter=TaskRunFilter.model_validate(in_state("PENDING", "RUNNING")),
+        ):
+            await self.client.set_task_run_state(task.id, state, force=True)

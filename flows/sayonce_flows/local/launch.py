@@ -1,6 +1,7 @@
 """What has to happen before Prefect is imported, since it reads its settings then."""
 
 import asyncio
+import gc
 import os
 import shlex
 import signal
@@ -20,8 +21,11 @@ _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 PREFECT_DEFAULTS = {
     "PREFECT_LOGGING_LEVEL": "INFO",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",  # the UI has the rest
-    "PREFECT_WORKER_QUERY_SECONDS": "0.5",
+    "PREFECT_WORKER_QUERY_SECONDS": "0.1",  # how often WarmWorker decides whether to ask
     "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "20",
+    # By default each of a task's three states is a transaction of its own.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "100",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
 }
 
@@ -48,9 +52,12 @@ def launch(host: str, port: int) -> None:
         home.address_file.write_text(f"{address}/api", "utf-8")
         say("Starting...")
 
+        gc.disable()  # nearly all that is made until the greeting stays, so looking is in vain
         from sayonce_flows.local.service import run_service
 
         def greet(deployment: UUID) -> None:
+            gc.freeze()
+            gc.enable()
             print(_greeting(home, address, deployment, password_is_given), flush=True)
 
         asyncio.run(run_service(listener, jobs, settings, service, home, greet))

@@ -3,18 +3,48 @@
 
 import gc
 
+import anyio.streams.tls
+import babel.localedata
 import genai_prices.data
-import openai.resources.chat
+import openai.resources.chat.chat
+import PIL.Image
 import prefect.task_engine
+import prefect.utilities.visualization
 import slugify
 import sqlalchemy.dialects.sqlite
+import tokenizers
+from prefect.client.schemas import actions, objects, responses
+from prefect.events import filters, schemas
 
-import sayonce.llm.server
+import sayonce.llm.metered
 import sayonce.runtime.encoder
 import sayonce_flows.calendar.backlog
 import sayonce_flows.calendar.run
 import sayonce_flows.local.worker
 import sayonce_flows.pictures.flow
 import sayonce_flows.write
+from sayonce.templating import Templates
+
+PIL.Image.init()
+Templates().compile_all()  # not a user's folder, to which files may yet be added
+# Prefect builds each validator when it is first used, which would be once in every run.
+for model in (
+    actions.ArtifactCreate,
+    actions.ArtifactUpdate,
+    actions.FlowRunUpdate,
+    actions.LogCreate,
+    actions.StateCreate,
+    filters.EventFilter,
+    objects.Artifact,
+    objects.FlowRun,
+    objects.State,
+    objects.TaskRun,
+    objects.WorkPool,
+    objects.WorkQueue,
+    responses.DeploymentResponse,
+    responses.OrchestrationResult,
+    schemas.events.Event,
+):
+    model.model_rebuild()
 
 gc.freeze()  # or each run would copy these pages, by collecting garbage in them

@@ -1,7 +1,11 @@
-"""Prefect's own server, with two mends: SQLite under load, and a full check of each brief."""
+"""Prefect's own server, with three additions.
+
+SQLite takes simultaneous calls, each brief is checked in full, and the worker hears of new runs.
+"""
 
 import asyncio
 import socket
+import threading
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -17,9 +21,13 @@ from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sayonce.domain.brief import Brief
 from sayonce.errors import SayonceError, explain
+
+_NEW_RUN = "/create_flow_run"
+_MAY_QUEUE_A_RUN = (_NEW_RUN, "/set_state", "/resume")
 
 
 class _QueueingSqlite(AioSqliteConfiguration):
@@ -37,27 +45,43 @@ class _QueueingSqlite(AioSqliteConfiguration):
 
 async def _refuse_bad_briefs(request: Request, call_next: RequestResponseEndpoint) -> Response:
     """Prefect checks the JSON schema alone, which cannot know a language or suggest a spelling."""
-    if request.method == "POST" and request.scope["path"].endswith("/create_flow_run"):
-        try:
-            brief = (await request.json())["parameters"]["brief"]
-            if "__prefect_kind" not in str(brief):  # a template, which Prefect has yet to fill in
-                Brief.model_validate(brief)
-        except ValidationError as error:
-            return JSONResponse({"detail": f"Bad brief: {explain(error)}"}, status_code=422)
-        except (ValueError, LookupError, TypeError):
-            pass  # there is no brief in it; Prefect says so
+    try:
+        brief = (await request.json())["parameters"]["brief"]
+        if "__prefect_kind" not in str(brief):  # a template, which Prefect has yet to fill in
+            Brief.model_validate(brief)
+    except ValidationError as error:
+        return JSONResponse({"detail": f"Bad brief: {explain(error)}"}, status_code=422)
+    except (ValueError, LookupError, TypeError):
+        pass  # there is no brief in it; Prefect says so
     return await call_next(request)
 
 
+def _reception(app: ASGIApp, bell: threading.Event) -> ASGIApp:
+    checked = BaseHTTPMiddleware(app, _refuse_bad_briefs)  # too slow for every request
+
+    async def receive_request(scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "")
+        await (checked if path.endswith(_NEW_RUN) else app)(scope, receive, send)
+        if path.endswith(_MAY_QUEUE_A_RUN):
+            bell.set()
+
+    return receive_request
+
+
 @asynccontextmanager
-async def prefect_server(listener: socket.socket) -> AsyncIterator[asyncio.Task[None]]:
-    """Serves from a thread of its own. The task ends if the server does."""
+async def prefect_server(
+    listener: socket.socket, bell: threading.Event
+) -> AsyncIterator[asyncio.Task[None]]:
+    """Serves from a thread of its own. The task ends if the server does.
+
+    It sets `bell` whenever a request may have queued a run.
+    """
     database = get_current_settings().server.database.connection_url
     if database and (url := database.get_secret_value()).startswith("sqlite"):
         set_database_config(_QueueingSqlite(connection_url=url))
     app: Any = create_app(final=True)
     # Appended, and so run after the password is checked.
-    app.api_app.user_middleware.append(Middleware(BaseHTTPMiddleware, _refuse_bad_briefs))
+    app.api_app.user_middleware.append(Middleware(_reception, bell))
     server = uvicorn.Server(
         uvicorn.Config(app, log_level="warning", timeout_keep_alive=60, timeout_graceful_shutdown=2)
     )

@@ -1,9 +1,11 @@
 """Runs the server, the worker and recovery until a signal stops them."""
 
 import asyncio
+import datetime
 import logging
 import signal
 import socket
+import threading
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from uuid import UUID
@@ -16,7 +18,7 @@ from sayonce.errors import SayonceError
 from sayonce.figures.studio.client import painting_studio
 from sayonce.service.home import ServiceHome
 from sayonce.service.names import POOL
-from sayonce.service.settings import ServiceSettings
+from sayonce.service.settings import ServiceSettings, runs_that_fit
 from sayonce.settings import Settings
 from sayonce.store.entries import Entries
 from sayonce.store.jobs import Jobs
@@ -46,15 +48,19 @@ async def run_service(
     warm_up()
     # Held open, so that the image model stays loaded and compiled from one article to the next.
     studio = nullcontext() if service.remote_pictures else painting_studio(settings, warm=True)
+    bell = threading.Event()
     with suppress(asyncio.CancelledError):
-        async with studio, prefect_server(listener) as serving, get_client() as client:
+        async with studio, prefect_server(listener, bell) as serving, get_client() as client:
             await deploy(client, publish_article)
             deployment = await deploy(client, write_article)
             await apply_schedules(client, deployment, schedules, home.folder / "schedules.json")
             timetable = CalendarSchedules(client, Entries(jobs.database), calendar, home)
             await timetable.apply()
             await asyncio.to_thread(await_warmth)
-            await _work(client, jobs, service, timetable, serving, lambda: greet(deployment))
+            worker = WarmWorker(POOL, service.runs or runs_that_fit(settings), bell=bell)
+            await _work(
+                client, jobs, service, worker, timetable, serving, lambda: greet(deployment)
+            )
 
 
 def cancel_on_signals() -> None:
@@ -73,12 +79,15 @@ async def _work(
     client: PrefectClient,
     jobs: Jobs,
     service: ServiceSettings,
+    worker: WarmWorker,
     timetable: CalendarSchedules,
     serving: asyncio.Task[None],
     greet: Callable[[], None],
 ) -> None:
-    worker = WarmWorker(POOL, service.runs)
-    recovery = Recovery(client, jobs, service, alive=worker.processes)
+    recovery = Recovery(
+        client, jobs, service, worker.processes, datetime.datetime.now(datetime.UTC)
+    )
+    await recovery.close_stray_tasks()
     tasks = [
         asyncio.create_task(worker.start(printer=lambda _: greet())),
         asyncio.create_task(_keep_sweeping(recovery)),

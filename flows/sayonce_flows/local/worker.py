@@ -11,24 +11,27 @@ import os
 import signal
 import threading
 import time
-from contextlib import suppress
 from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
 from uuid import UUID
 
-import httpx
 from anyio.abc import TaskStatus
 from prefect.client.schemas.objects import FlowRun
 from prefect.engine import handle_engine_signals
-from prefect.exceptions import ObjectNotFound
 from prefect.flow_engine import run_flow
 from prefect.flows import load_flow_from_entrypoint
 from prefect.workers.process import ProcessJobConfiguration, ProcessWorker, ProcessWorkerResult
 
+from sayonce_flows.listing import runs_where
+
 _CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 _PROCESSES = multiprocessing.get_context("forkserver") if _CAN_FORK else multiprocessing
+_WATCH_SECONDS = 0.1
 _LOOK_SECONDS = 2
+_POLL_SECONDS = 0.5
+_QUIET_POLL_SECONDS = 5
 _BUSY_POLL_SECONDS = 15
+_NOT_CANCELLED = {"state": {"type": {"not_any_": ["CANCELLING", "CANCELLED"]}}}
 
 
 def warm_up() -> None:
@@ -47,24 +50,42 @@ def await_warmth() -> None:
 
 
 class WarmWorker(ProcessWorker):
-    def __init__(self, pool: str, limit: int, name: str = "sayonce serve") -> None:
+    def __init__(
+        self,
+        pool: str,
+        limit: int,
+        name: str = "sayonce serve",
+        bell: threading.Event | None = None,
+    ) -> None:
+        """`bell` is set by a server in this process, when it may have queued a run."""
         super().__init__(pool, name=name, limit=limit, prefetch_seconds=0)
         self.processes: dict[UUID, BaseProcess] = {}
         self.interrupted: list[UUID] = []
         """The runs that were under way when the worker was stopped."""
-        self._polled = 0.0
+        self._bell = bell
+        self._unwanted: list[BaseProcess] = []
+        self._polled = self._looked = 0.0
 
     @classmethod
     def __dispatch_key__(cls) -> str:
         return "warm-process"  # or it would replace Prefect's own class in Prefect's registry
 
     async def get_and_submit_flow_runs(self) -> list[FlowRun]:
-        """Each poll fetches the whole queue, so with no slot free it only polls to show life."""
-        recently = time.monotonic() - self._polled < _BUSY_POLL_SECONDS
-        if recently and not self.limiter.available_tokens:
+        await self._find_unwanted()
+        if time.monotonic() - self._polled < self._poll_interval():
             return []
         self._polled = time.monotonic()
+        if self._bell:
+            self._bell.clear()
         return await super().get_and_submit_flow_runs()
+
+    def _poll_interval(self) -> float:
+        """Each poll fetches the whole queue, and even an empty one keeps the server busy."""
+        if not self.limiter.available_tokens:
+            return _BUSY_POLL_SECONDS  # only to show life
+        if self._bell and not self._bell.is_set():
+            return _QUIET_POLL_SECONDS  # for the schedules
+        return _POLL_SECONDS
 
     async def run(
         self,
@@ -81,7 +102,7 @@ class WarmWorker(ProcessWorker):
         try:
             if task_status and process.pid:
                 task_status.started(process.pid)
-            exit_code = await self._watch(process, flow_run.id)
+            exit_code = await self._watch(process)
         except asyncio.CancelledError:
             self.interrupted.append(flow_run.id)
             raise
@@ -89,21 +110,24 @@ class WarmWorker(ProcessWorker):
             process.kill()  # safe at any moment: the journal has every finished call
             process.join()
             del self.processes[flow_run.id]
+            if self._bell:  # a queued run may have been waiting for this place
+                self._bell.set()
         return ProcessWorkerResult(status_code=exit_code, identifier=str(process.pid))
 
-    async def _watch(self, process: BaseProcess, run_id: UUID) -> int:
+    async def _watch(self, process: BaseProcess) -> int:
         """Its exit code; or 0 as soon as a person cancels or deletes its run."""
-        while True:
-            await asyncio.to_thread(process.join, _LOOK_SECONDS)
-            if process.exitcode is not None:
-                return process.exitcode
-            try:
-                with suppress(httpx.HTTPError):
-                    state = (await self.client.read_flow_run(run_id)).state
-                    if state and (state.is_cancelling() or state.is_cancelled()):
-                        return 0
-            except ObjectNotFound:
-                return 0
+        # Not `join` in a thread: starting a process also reads the others' exit codes,
+        # and whichever thread reads second takes a clean end for a crash.
+        while process.exitcode is None and process not in self._unwanted:
+            await asyncio.sleep(_WATCH_SECONDS)
+        return process.exitcode or 0
+
+    async def _find_unwanted(self) -> None:
+        if self.processes and time.monotonic() - self._looked > _LOOK_SECONDS:
+            self._looked, begun = time.monotonic(), dict(self.processes)
+            for run in await runs_where(self.client, _NOT_CANCELLED | {"id": {"any_": [*begun]}}):
+                begun.pop(run.id, None)
+            self._unwanted = list(begun.values())
 
 
 def _run_flow(entrypoint: str, flow_run: FlowRun) -> None:

@@ -3,6 +3,8 @@
 import base64
 import datetime
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
@@ -21,6 +23,11 @@ from sayonce.domain.brief import Brief
 from sayonce.domain.value import Value
 from sayonce.errors import SayonceError, explain
 from sayonce.settings import Settings
+
+_FEW_RUNS, _MOST_RUNS = 4, 20
+_BYTES_A_RUN = 2**30  # twice what one takes without sources
+_CONTAINER_LIMITS = ("memory.max", "memory/memory.limit_in_bytes")
+_CGROUP = Path("/sys/fs/cgroup")
 
 
 def _require_cron(cron: str) -> str:
@@ -56,8 +63,8 @@ class Schedule(Timing):
 
 
 class ServiceSettings(Value):
-    runs: int = Field(4, ge=1)
-    """How many articles `sayonce serve` writes at once."""
+    runs: int | None = Field(None, ge=1)
+    """How many articles `sayonce serve` writes at once. None leaves it to `runs_that_fit`."""
     approve_plan: bool = False
     approve_article: bool = False
     remote_pictures: bool = False
@@ -81,6 +88,20 @@ class ServiceSettings(Value):
         return self.but(
             approve_plan=self.approve_plan or plan, approve_article=self.approve_article or article
         )
+
+
+def runs_that_fit(settings: Settings) -> int:
+    """A run mostly waits for the model's server, so memory is the limit, and not the cores."""
+    import psutil
+
+    # The embedded model takes one run at a time, and PostgreSQL 100 connections by default.
+    if settings.database_url or not all(settings.models):
+        return _FEW_RUNS
+    memory = psutil.virtual_memory().total
+    for name in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            memory = min(memory, int((_CGROUP / name).read_text("ascii")))
+    return max(_FEW_RUNS, min(_MOST_RUNS, memory // _BYTES_A_RUN))
 
 
 def webhook_key() -> bytes:
