@@ -80,6 +80,14 @@ class Program:
         root = psutil.Process(self.process.pid)
         return [root, *root.children(recursive=True)]
 
+    def cpu_seconds(self):
+        """Those of processes that have ended count too."""
+        return _total(self.family(), lambda member: sum(member.cpu_times()[:4]))
+
+    def memory_mib(self):
+        """A page that processes share counts once."""
+        return _total(self.family(), lambda member: member.memory_full_info().pss) / 2**20
+
     def await_output(self, text):
         eventually(lambda: text in self.output or self.process.poll() is not None, text)
         assert text in self.output, self.output
@@ -96,6 +104,14 @@ class Program:
                 with suppress(psutil.NoSuchProcess):
                     member.send_signal(number)
         self.process.wait()
+
+
+def _total(processes, measure):
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += measure(process)
+    return total
 
 
 def have_ended(processes):
@@ -132,6 +148,10 @@ class Api:
 
     def runs(self, **conditions):
         return self.post("flow_runs/filter", flow_runs=conditions, sort="EXPECTED_START_TIME_ASC")
+
+    def unfinished(self):
+        ends = ["COMPLETED", "FAILED", "CANCELLED"]
+        return self.post("flow_runs/count", flow_runs={"state": {"type": {"not_any_": ends}}})
 
     def state(self, run):
         return self.get(f"flow_runs/{run}")["state"]
