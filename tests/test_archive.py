@@ -5,8 +5,10 @@ from pathlib import Path
 
 from machines import open_jobs
 from sayonce.archive import Archive
+from sayonce.domain.brief import Brief
 from sayonce.domain.revision import POST
 from sayonce.settings import load_settings
+from sayonce.store.vectors import StoredVectors
 from sayonce.text.meaning import Embedder
 from scripted import refusal
 
@@ -86,6 +88,19 @@ def test_a_small_model_is_shown_nothing_and_code_puts_old_points_last(write, ser
     assert not set(said) & set(points_of(second))
     unrelated = write("--plan-only", topic="Mending a bicycle chain")
     assert set(said) & set(points_of(unrelated))
+
+
+def test_a_run_reads_only_the_likeliest_of_many_unread_articles(write, monkeypatch):
+    monkeypatch.setattr("sayonce.archive._MOST_UNREAD", 3)
+    jobs = open_jobs()
+    twin = jobs.get(write().json["id"])
+    for n in range(10):
+        for language in ("en", "de"):
+            brief = Brief(topic=f"Mending roof tile {n}", language=language)
+            jobs.save(twin.but(id=f"{language}{n}", created=twin.created + 1, brief=brief))
+    jobs.save(twin.but(id="last", brief=Brief(topic="Bee keeping on roofs")))
+    assert set(write("--plan-only", topic=AGAIN).json["resembles"]) == {twin.id, "last"}
+    assert len(StoredVectors(jobs.database, "en").articles_without()) == 9
 
 
 def test_each_article_is_embedded_once_and_an_import_flags_its_twin(database, write, sayonce):

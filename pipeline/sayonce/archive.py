@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
 from itertools import chain, islice, zip_longest
 from typing import TypeVar
 
@@ -15,10 +16,10 @@ from sayonce.domain.job import Job
 from sayonce.domain.revision import POST, digest_of
 from sayonce.llm.desk import Desk
 from sayonce.store.jobs import Jobs
-from sayonce.store.vectors import StoredVectors
+from sayonce.store.vectors import StoredVectors, Subject
 from sayonce.text.document import Document
 from sayonce.text.meaning import Embedder, Vectors
-from sayonce.text.words import plain
+from sayonce.text.words import plain, stems
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -28,12 +29,15 @@ _MOST_EARLIER = 2
 _MOST_SENTENCES = 60
 _SENTENCE_WORDS = 40
 _BATCH = 500  # stored as they come, so that an interrupted first search is not lost
+_MOST_UNREAD = 64  # half a second's work; later runs read the rest
 _TITLE = "title-"
 _EARLIER = TypeAdapter(tuple[Earlier, ...])
 
 
 class Archive:
-    def __init__(self, jobs: Jobs, embedder: Embedder, language: str) -> None:
+    def __init__(self, jobs: Jobs, embedder: Embedder, language: str, about: str = "") -> None:
+        """Given the one topic that it will be asked `about`, it never keeps a run waiting."""
+        self._about = about
         self._jobs = jobs
         self._embedder = embedder
         self._stored = StoredVectors(jobs.database, language)
@@ -83,7 +87,10 @@ class Archive:
     @cached_property
     def _index(self) -> tuple[list[str], Vectors]:
         """The articles' ids, and end to end the vectors of each one's topic and title."""
-        if len(unread := self._stored.articles_without()) > _BATCH:
+        unread = self._stored.articles_without()
+        if self._about and len(unread) > _MOST_UNREAD:
+            unread = _likeliest(unread, self._about)
+        if len(unread) > _BATCH:
             log.info("Reading %s earlier articles into memory, this once.", f"{len(unread):,}")
         for batch in _batches(unread):
             self._embedder.embed([text for _, texts in batch for text in texts])
@@ -99,7 +106,7 @@ async def with_earlier(desk: Desk, jobs: Jobs, job: Job) -> Desk:
     """For planning. Journalled, since the archive may have grown by the time a run is resumed."""
 
     async def search() -> str:
-        archive = Archive(jobs, desk.embedder, job.brief.language)
+        archive = Archive(jobs, desk.embedder, job.brief.language, about=job.brief.topic)
         found = list(islice(others(archive.like(job.brief.topic)), _MOST_EARLIER))
         room = _MOST_SENTENCES
         if found and not desk.gateway.small:  # a small model is not shown them
@@ -124,6 +131,19 @@ async def with_earlier(desk: Desk, jobs: Jobs, job: Job) -> Desk:
 
 def _is_rerun(job: Job, earlier: Job) -> bool:
     return (job.brief.topic, job.seed) == (earlier.brief.topic, earlier.seed)
+
+
+def _likeliest(subjects: Sequence[Subject], topic: str) -> list[Subject]:
+    """Those that share most words with the topic, and all in other languages, which are free."""
+    wanted = stems(topic)
+
+    def shared(subject: Subject) -> float:
+        return max(
+            len(own & wanted) / (len(own | wanted) or 1) for own in map(stems, subject.texts)
+        )
+
+    nearest = nlargest(_MOST_UNREAD, (each for each in subjects if each.texts), key=shared)
+    return nearest + [each for each in subjects if not each.texts]
 
 
 def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
