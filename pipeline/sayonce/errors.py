@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -23,6 +23,17 @@ class BusyError(SayonceError):
 
 class ConflictError(SayonceError):
     """A change was made to a revision that is no longer the latest. Neither text is lost."""
+
+
+class WriteError(SayonceError):
+    """A disk is full, or a folder is read-only."""
+
+    @classmethod
+    def at(cls, place: object, error: OSError) -> Self:
+        return cls(
+            f"Cannot write {place}: {error.strerror}. "
+            "Check the folder's permissions and free space."
+        )
 
 
 class CapError(SayonceError):

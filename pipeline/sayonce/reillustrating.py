@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+from functools import partial
 
 from sayonce.domain.article import Article
 from sayonce.domain.figure import COVER, MadeFigure
@@ -43,7 +44,8 @@ async def redo_figures(
         if not job.record or not job.written or (before := folder.latest(POST)) is None:
             raise SayonceError(f"{job.id} is not written yet. Run `sayonce resume {job.id}` first.")
         article = read_post(before.text, folder.bundle.post)
-        post = Document.parse(before.text, job.brief.language, section_level=2)
+        parse = partial(Document.parse, language=job.brief.language, section_level=2)
+        post = parse(before.text)
         earlier = {figure.name: figure for figure in job.record.figures}
         opening = elsewhere or painting_studio(settings)
         with accounted(jobs, job, settings, folder, "figures"):
@@ -69,15 +71,26 @@ async def redo_figures(
                     figures.body.set_result(post)
                     figures.title.set_result(article.title)
                     made = await figures.finished(post)
+                    if edited := _reworded(folder, before):
+                        before, post = edited, parse(edited.text)
+                        made = await figures.finished(post)
             good = [each for each in made if each.made.model or not each.made.fault]
             if good:
                 after = set_into(post, good)
-                folder.save(POST, after.markdown, "revise", before.number, after.images)
+                folder.store(POST, after.markdown, "revise", before.number, after.images)
                 now = earlier | {figure.name: figure for figure in after.figures}
                 jobs.save(job.but(record=job.record.but(figures=tuple(now.values()))))
                 if prompt:
                     _save_plan(folder, _with_slot(plan, slots[0]))
+                folder.sync()  # last, so that the database is whole if the folder is full
     return [each.made if each in good else each.made.but(file="") for each in made]
+
+
+def _reworded(folder: Folder, before: Revision) -> Revision | None:
+    """What a person saved meanwhile, if they left the images alone. Painting again is dear."""
+    folder.sync()
+    now = folder.latest(POST)
+    return now if now and now.number != before.number and now.images == before.images else None
 
 
 async def _plan_with_figures(desk: Desk, folder: Folder) -> Plan:
@@ -91,7 +104,7 @@ async def _plan_with_figures(desk: Desk, folder: Folder) -> Plan:
 def _save_plan(folder: Folder, plan: Plan) -> None:
     stored = folder.latest(PLAN)
     assert stored
-    folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "revise", after=stored.number)
+    folder.save(PLAN, plan.model_dump_json(indent=2) + "\n", "revise", stored.number)
 
 
 def _with_slot(plan: Plan, slot: Slot) -> Plan:

@@ -7,7 +7,7 @@ import datetime
 import secrets
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from sayonce.domain.brief import Brief
@@ -15,10 +15,12 @@ from sayonce.domain.evidence import RESEARCH
 from sayonce.domain.job import Job
 from sayonce.domain.record import Call, Record, Usage
 from sayonce.domain.revision import POST
-from sayonce.folders import Folder, claim_folder, slug_of
+from sayonce.errors import WriteError
+from sayonce.folders import Folder, claim_folder, removed_on_failure, slug_of
 from sayonce.llm.connect import model_name, server_address
 from sayonce.settings import SERVER_MODELS, Settings, load_settings
 from sayonce.store.jobs import Jobs
+from sayonce.text.files import require_room
 
 if TYPE_CHECKING:
     from sayonce.llm.desk import Desk
@@ -48,22 +50,22 @@ def create_job(
     list_sources(brief.sources, access_for(settings, own))  # and so is a source past a limit
     job_id = job_id or secrets.token_hex(4)
     folder = claim_folder(settings.out, slug_of(brief.topic), job_id)
-    jobs.remember_folder(job_id, folder)
-    return jobs.save(
-        Job(
-            id=job_id,
-            created=time.time(),
-            date=datetime.date.today(),
-            status="running",
-            title=" ".join(brief.topic.split())[:120],
-            slug=folder.name,
-            folder=folder,
-            seed=secrets.randbelow(2**31) if seed is None else seed,
-            brief=brief,
-            settings=settings.model_dump(include=_REMEMBERED) | {_OWN: own},
-            base_url=server_address(settings),
-        )
+    job = Job(
+        id=job_id,
+        created=time.time(),
+        date=datetime.date.today(),
+        status="running",
+        title=" ".join(brief.topic.split())[:120],
+        slug=folder.name,
+        folder=folder,
+        seed=secrets.randbelow(2**31) if seed is None else seed,
+        brief=brief,
+        settings=settings.model_dump(include=_REMEMBERED) | {_OWN: own},
+        base_url=server_address(settings),
     )
+    with removed_on_failure(folder):
+        jobs.remember_folder(job_id, folder)
+        return jobs.save(job)
 
 
 def reopen_job(job_id: str, **flags: str | None) -> tuple[Jobs, Job, Settings]:
@@ -107,6 +109,8 @@ async def open_desk(jobs: Jobs, job: Job, settings: Settings) -> AsyncIterator["
     from sayonce.text.meaning import Embedder
     from sayonce.text.voice import measure_voice
 
+    for folder in (settings.home, jobs.folder_of(job.id) or settings.out):
+        require_room(folder)
     brief = job.brief
     (embedder := Embedder(brief.language, settings.cache)).network.load_ahead()
     voice = measure_voice(settings.style.voice_samples, brief.language)
@@ -141,7 +145,8 @@ def accounted(
         if latest := folder.latest(POST):
             record = record.but(words=Document.parse(latest.text).words)
         jobs.save(job.but(record=record))
-        folder.bundle.save_record(record)
+        with suppress(WriteError):  # it would hide the work's own error, and any command renews it
+            folder.bundle.save_record(record)
 
 
 def account(

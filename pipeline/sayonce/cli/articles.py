@@ -8,6 +8,7 @@ import typer
 
 from sayonce.cli.options import AsJson, JobId, Out
 from sayonce.cli.output import finding_lines, printable, say
+from sayonce.errors import WriteError
 
 if TYPE_CHECKING:
     from sayonce.domain.job import Job
@@ -35,12 +36,12 @@ def list_articles(
 def show(job_id: JobId, as_json: AsJson = False) -> None:
     """Show an article's status, what it used, and its open findings."""
     from sayonce.domain.revision import POST
-    from sayonce.folders import store_edits
+    from sayonce.folders.finding import find_copy
     from sayonce.workspace import account, reopen_job
 
     jobs, job, settings = reopen_job(job_id)
-    folder = store_edits(jobs, job, settings)
-    job = jobs.get(job_id).but(folder=folder and folder.path)
+    _store_edits(jobs, job, settings)
+    job = jobs.get(job_id).but(folder=find_copy(job, settings.out))
     if job.status in ("running", "interrupted"):  # it may not have written its record
         job = job.but(record=account(job, settings, jobs.journal(job.id).calls(), {}))
     latest = jobs.revisions(job.id).latest(POST)
@@ -72,18 +73,15 @@ def show(job_id: JobId, as_json: AsJson = False) -> None:
     print(printable("\n".join(lines)))
 
 
-def export(
-    job_id: JobId,
-    out: Out = None,
-) -> None:
+def export(job_id: JobId, out: Out = None) -> None:
     """Make an article's folder on this machine, or bring it up to date. Prints its path."""
     from sayonce.domain.revision import POST
-    from sayonce.folders import open_folder, store_edits
+    from sayonce.folders import open_folder
 
     jobs, settings = _open()
     job = jobs.get(job_id)
     if out:
-        store_edits(jobs, job, settings)
+        _store_edits(jobs, job, settings)
     folder = open_folder(jobs, job, settings, out)
     latest = folder.latest(POST)
     say(f"Revision {latest.number} of {job.title}" if latest else f"{job.id} is not written yet.")
@@ -96,6 +94,16 @@ def _open() -> tuple["Jobs", "Settings"]:
 
     settings = load_settings()
     return Jobs.open(settings), settings
+
+
+def _store_edits(jobs: "Jobs", job: "Job", settings: "Settings") -> None:
+    """A copy that cannot be renewed must not stand between a person and the database."""
+    from sayonce.folders import store_edits
+
+    try:
+        store_edits(jobs, job, settings)
+    except WriteError as error:
+        say(str(error), style="yellow")
 
 
 def _summary(job: "Job") -> dict[str, Any]:

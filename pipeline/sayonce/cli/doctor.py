@@ -1,6 +1,5 @@
 """doctor: checks the set-up, and says how to fix what is wrong."""
 
-import os
 import shutil
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +10,7 @@ import typer
 
 from sayonce.cli.options import LocalModel, Model
 from sayonce.cli.output import printable
-from sayonce.errors import SayonceError
+from sayonce.errors import SayonceError, WriteError
 
 if TYPE_CHECKING:
     from sayonce.settings import Settings
@@ -62,14 +61,20 @@ def _settings(settings: "Settings") -> str:
 
 def _database(settings: "Settings") -> str:
     from sayonce.store.jobs import Jobs
+    from sayonce.text.files import require_room
 
-    return Jobs.open(settings).database.name
+    jobs = Jobs.open(settings)
+    require_room(settings.home)
+    return jobs.database.name
 
 
 def _outputs(settings: "Settings") -> str:
-    folder = _nearest_existing(settings.out)
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise SayonceError(f"Cannot write in {folder}. Choose a folder with --out or SAYONCE_OUT.")
+    from sayonce.text.files import require_room
+
+    try:
+        require_room(settings.out)
+    except WriteError as error:
+        raise SayonceError(f"{error} Or choose another with --out or SAYONCE_OUT.") from error
     return f"in {settings.out.resolve()}"
 
 
@@ -82,13 +87,14 @@ def _models(settings: "Settings") -> str:
 
 def _embedded(settings: "Settings") -> str:
     from sayonce.runtime.checkpoint import converted_folder
+    from sayonce.text.files import nearest_existing
 
     name = settings.local_model
     if converted_folder(name, settings.cache).exists():
         return _answers(settings)
     if (folder := Path(name)).is_absolute() and not (folder / "config.json").exists():
         raise SayonceError(f"{name} holds no config.json. Name a model's folder or its hub name.")
-    if (free := shutil.disk_usage(_nearest_existing(settings.cache)).free / _GIB) < _DOWNLOAD_GIB:
+    if (free := shutil.disk_usage(nearest_existing(settings.cache)).free / _GIB) < _DOWNLOAD_GIB:
         raise SayonceError(
             f"{free:.1f} GiB is free, and {name} may need {_DOWNLOAD_GIB}. Free some."
         )
@@ -131,7 +137,3 @@ def _target(name: str, settings: "Settings") -> str:
     from sayonce.delivery import check_target
 
     return check_target(name, settings)
-
-
-def _nearest_existing(path: Path) -> Path:
-    return next(folder for folder in (path.resolve(), *path.resolve().parents) if folder.exists())

@@ -45,10 +45,13 @@ def edit(
 
     from sayonce.posts import edit_post, open_post
     from sayonce.settings import load_settings
-    from sayonce.text.files import write_whole
+    from sayonce.text.files import require_room, write_whole
 
+    if output.is_dir():
+        raise SayonceError(f"{output} is a folder. Name a file.")
     if output.exists() and not force:
         raise SayonceError(f"{output} exists. Name a new file, or pass --force to replace it.")
+    require_room(output.parent)
     settings = load_settings(model=model, local_model=local_model)
     subject = open_post(file, settings, language)
     edited = asyncio.run(edit_post(subject, settings))

@@ -1,6 +1,8 @@
 """Finds this machine's copy of an article, or makes room for one."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -39,8 +41,19 @@ def claim_folder(out: Path, slug: str, job_id: str | None) -> Path:
             f"Cannot make a folder in {out}: {error.strerror}. Choose another with --out."
         ) from error
     if job_id:
-        Marker(id=job_id).write(folder)
+        with removed_on_failure(folder):
+            Marker(id=job_id).write(folder)
     return folder
+
+
+@contextmanager
+def removed_on_failure(claimed: Path) -> Iterator[None]:
+    """Or the next try would find its name taken, and have to number its slug."""
+    try:
+        yield
+    except SayonceError:
+        shutil.rmtree(claimed, ignore_errors=True)
+        raise
 
 
 def find_copy(job: Job, out: Path) -> Path | None:

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 from sayonce.domain.evidence import RESEARCH
 from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan
 from sayonce.domain.revision import PLAN, POST, REPORT, Revision, Source
-from sayonce.errors import BusyError, ConflictError, SayonceError
+from sayonce.errors import BusyError, ConflictError, SayonceError, WriteError
 from sayonce.folders.finding import claim_folder, copy_in, find_copy
 from sayonce.folders.marker import Marker
 from sayonce.folders.reading import read_files, shows
@@ -39,9 +40,10 @@ def open_folder(jobs: Jobs, job: Job, settings: Settings, out: Path | None = Non
     return folder
 
 
-def store_edits(jobs: Jobs, job: Job, settings: Settings) -> "Folder | None":
+def store_edits(jobs: Jobs, job: Job, settings: Settings) -> None:
     """`open_folder`, for a command that has no reason to make a copy."""
-    return open_folder(jobs, job, settings) if find_copy(job, settings.out) else None
+    if find_copy(job, settings.out):
+        open_folder(jobs, job, settings)
 
 
 def store_all_edits(jobs: Jobs, settings: Settings) -> None:
@@ -78,7 +80,14 @@ class Folder:
             for name in (RESEARCH, PLAN, REPORT, POST):
                 self._sync(name)
 
-    def save(
+    def save(self, name: str, text: str, source: Source, after: int = 0, **more: Any) -> Revision:
+        """`store`, and then bring the files up to it."""
+        revision = self.store(name, text, source, after, **more)
+        with _syncing(self.jobs, self.job_id):
+            self._sync(name)
+        return revision
+
+    def store(
         self,
         name: str,
         text: str,
@@ -91,9 +100,7 @@ class Folder:
         with _syncing(self.jobs, self.job_id):
             earlier = self._sync(name)
             files = {**(earlier.files if earlier else {}), **(images or {}), name: text.encode()}
-            revision = self._add(name, files, source, after, feedback)
-            self._sync(name)
-        return revision
+            return self._add(name, files, source, after, feedback)
 
     def _sync(self, name: str) -> Revision | None:
         marker = Marker.read(self.path) or Marker(id=self.job_id)
@@ -110,19 +117,25 @@ class Folder:
             and not (path in stored and path not in base and self._was_stored(name, path, content))
         }
         clashing = [path for path in edited if base.get(path) != stored.get(path)]
-        kept = [self._set_aside(path) for path in clashing]
+        kept = " and ".join(str(self._set_aside(path)) for path in clashing)
+        yours = f" Your version is kept as {kept}; carry your changes over." if kept else ""
         if accepted := {path: edited[path] for path in edited if path not in clashing}:
             latest = self._store(name, latest, found | stored | accepted)
         if latest is None:
             return None
-        self._write(latest, found, seen)
-        if latest.number != seen:
-            marker.but(revisions=marker.revisions | {name: latest.number}).write(self.path)
+        try:
+            self._write(latest, found, seen)
+            if latest.number != seen:
+                marker.but(revisions=marker.revisions | {name: latest.number}).write(self.path)
+        except WriteError as error:
+            raise WriteError(
+                f"{error} Revision {latest.number} of {name} is safe in the database, and "
+                f"`sayonce export {self.job_id}` will write it.{yours}"
+            ) from error
         if kept:
             raise ConflictError(
                 f"{self.path / clashing[0]} was edited from revision {seen}, but there is a newer "
-                f"one, and it now holds revision {latest.number}. Your version is kept as "
-                f"{' and '.join(map(str, kept))}; carry your changes over."
+                f"one, and it now holds revision {latest.number}.{yours}"
             )
         return latest
 
@@ -157,6 +170,8 @@ class Folder:
             self._write_history(revision.number)
             try:
                 self.bundle.save_page(revision)
+            except WriteError:
+                raise  # so that the marker stays behind, and the page is tried again
             except SayonceError as error:  # the text is safe, and only its page is behind
                 log.warning("%s was not renewed. %s", self.bundle.page, error)
 

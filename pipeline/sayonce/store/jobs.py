@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from sqlmodel import col, select
 
 from sayonce.domain.job import Job
-from sayonce.errors import BusyError, SayonceError
+from sayonce.errors import BusyError, SayonceError, WriteError
 from sayonce.settings import Settings
 from sayonce.store.database import Database
 from sayonce.store.journal import Journal
@@ -68,7 +68,16 @@ class Jobs:
             return [self._read(*found) for found in session.exec(query)]
 
     def remember_folder(self, job_id: str, folder: Path) -> None:
-        (self._folders / job_id).write_bytes(bytes(folder))
+        if folder != self.folder_of(job_id):
+            try:
+                (self._folders / job_id).write_bytes(bytes(folder))
+            except OSError as error:
+                raise WriteError.at(f"in {self._folders}", error) from error
+
+    def folder_of(self, job_id: str) -> Path | None:
+        note = self._folders / job_id
+        path = note.read_bytes() if note.exists() else b""  # a full disk leaves it empty
+        return Path(os.fsdecode(path)) if path else None
 
     @contextmanager
     def holding(self, job_id: str) -> Iterator[None]:
@@ -88,12 +97,8 @@ class Jobs:
                 "Check that the server is up."
             )
 
-    def _folder_of(self, job_id: str) -> Path | None:
-        note = self._folders / job_id
-        return Path(os.fsdecode(note.read_bytes())) if note.exists() else None
-
     def _read(self, row: JobRow, verdict: str | None) -> Job:
-        job = Job(folder=self._folder_of(row.id), verdict=verdict, **row.model_dump())
+        job = Job(folder=self.folder_of(row.id), verdict=verdict, **row.model_dump())
         # A killed process could not record its end, but its lock died with it.
         if job.status == "running" and not self.is_held(job.id):
             return job.but(status="interrupted")

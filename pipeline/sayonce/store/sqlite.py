@@ -1,5 +1,6 @@
 """The default database: a file under SAYONCE_HOME, with lock files beside it."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,6 +10,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine
 from sqlmodel import Session
 
+from sayonce.errors import WriteError
 from sayonce.store.database import Database
 
 
@@ -19,15 +21,18 @@ class Sqlite(Database):
         super().__init__(
             create_engine(URL.create("sqlite", database=str(file)), connect_args={"timeout": 30}),
             name=str(file),
-            fix="Set SAYONCE_HOME to a folder that you can write to.",
+            fix="Check the permissions and free space of that folder, which is SAYONCE_HOME.",
         )
 
     @contextmanager
     def lock(self, name: str, wait: float) -> Iterator[bool]:
         lock = FileLock(self._locks / name)
         with ExitStack() as held:
-            with suppress(Timeout):
-                held.enter_context(lock.acquire(timeout=wait))
+            try:
+                with suppress(Timeout):
+                    held.enter_context(lock.acquire(timeout=wait))
+            except OSError as error:
+                raise WriteError.at(f"in {self._locks}", error) from error
             yield lock.is_locked
 
     def is_locked(self, name: str) -> bool:
@@ -51,7 +56,7 @@ class Sqlite(Database):
 
     @contextmanager
     def _migrating(self) -> Iterator[Session]:
-        with FileLock(self._locks / "migration"):
+        with self.lock("migration", wait=math.inf):
             with self.session() as session:
                 session.connection().exec_driver_sql("PRAGMA journal_mode=WAL")
             # sqlite3 would commit each CREATE alone, and a kill would leave half a schema.

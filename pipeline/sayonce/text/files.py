@@ -2,14 +2,17 @@
 
 import os
 import re
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from sayonce.errors import SayonceError
+from sayonce.errors import SayonceError, WriteError
 
 MAX_POST_BYTES = 1024 * 1024
+_ARTICLE_BYTES = 1024 * 1024  # with its figures, page and report
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)^(?:---|\.\.\.)[ \t]*\r?$", re.DOTALL | re.M)
 
 
@@ -42,9 +45,23 @@ def write_whole(file: Path, content: str | bytes) -> None:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(file)
     except OSError as error:
-        raise SayonceError(
-            f"Cannot write {file}: {error.strerror}. Check the folder's permissions and free space."
-        ) from error
+        raise WriteError.at(file, error) from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def require_room(folder: Path) -> None:
+    """Refuse now, and not once the model is paid, a folder that could not take an article."""
+    try:
+        with tempfile.TemporaryFile(dir=nearest_existing(folder)) as trial:
+            trial.write(bytes(_ARTICLE_BYTES))
+    except OSError as error:
+        raise WriteError.at(f"in {folder}", error) from error
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(each for each in (path.resolve(), *path.resolve().parents) if each.exists())
 
 
 class _TextLoader(yaml.BaseLoader):
