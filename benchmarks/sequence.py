@@ -13,23 +13,29 @@ from sayonce.llm.together import together
 from sayonce.settings import Settings
 from sayonce.store.jobs import Jobs
 from sayonce.templating import Templates
+from sayonce.text.document import Document
+
+MOST_TURNS = 6
 
 
-async def write_in_sequence(work: Path, jobs):
-    """Each job's article from its own plan. The articles share a batch, only to save time."""
+async def write_in_sequence(work: Path, jobs, to_length=False):
+    """Each job's article from its own plan. The articles share a batch, only to save time.
+
+    The model stops far short of a section's budget. `to_length` has it go on, for timing.
+    """
     settings = Settings(home=work / "home")
     journal = Jobs(settings.home).journal("in-sequence")
     with patch.object(embedded, "_CACHE_GIB", len(jobs)):
         async with connect(settings) as backend:
             gateway = Gateway(backend, journal, Templates(), seed=1, concurrency=len(jobs))
-            texts = await together(_article(gateway, name, job) for name, job in jobs.items())
+            texts = await together(_article(gateway, *named, to_length) for named in jobs.items())
     (work / "in-sequence").mkdir(exist_ok=True)
     for name, text in zip(jobs, texts, strict=True):
         (work / "in-sequence" / f"{name}.md").write_text(text, "utf-8")
     return dict(zip(jobs, texts, strict=True))
 
 
-async def _article(gateway, name, job):
+async def _article(gateway, name, job, to_length):
     brief, plan = job.brief, Plan.model_validate_json((job.folder / "plan.json").read_bytes())
     prefix = gateway.system(
         "writer", brief=brief, style=Settings().style, voice=None, plan=plan, with_points=True
@@ -45,12 +51,19 @@ async def _article(gateway, name, job):
     ]
     texts = []
     for number, (heading, part, words) in enumerate(parts):
-        shape = Shape(2 * words + 30, temperature=0.6, enough_words=words)
-        task = _task(texts, part, words)
-        text = await gateway.try_ask(
-            f"{name}/{number}", prefix, task, shape=shape, read=lambda r: read_prose(r, "en")
-        )
-        texts.append((f"## {heading}\n\n" if heading else "") + f"{text or ''}\n\n")
+        text = f"## {heading}\n\n" if heading else ""
+        for turn in range(MOST_TURNS if to_length else 1):
+            if (left := words - Document.parse(text).words) < words / 10:
+                break
+            shape = Shape(2 * left + 30, temperature=0.6, enough_words=left)
+            task = (
+                _task([*texts, text], f"more of {part}", left) if turn else _task(texts, part, left)
+            )
+            more = await gateway.try_ask(
+                f"{name}/{number}", prefix, task, shape=shape, read=lambda r: read_prose(r, "en")
+            )
+            text += f"{more or ''}\n\n"
+        texts.append(text)
     return "".join(texts)
 
 

@@ -160,8 +160,10 @@ def test_sections_are_drafted_at_once(write, server):
 
 def test_the_frame_is_written_from_the_finished_body(write, server):
     last_of_body = paragraphs(write().markdown)[-2]
-    for kind in ("introduction", "conclusion", "title", "description"):
+    for kind in ("introduction", "conclusion"):
         assert last_of_body in server.asked(kind)[0].text
+    for kind in ("title", "description"):
+        assert last_of_body.partition(". ")[0] in server.asked(kind)[0].text
 
 
 def test_a_seed_fixes_the_requests(write, server):
@@ -270,7 +272,7 @@ def test_a_small_context_is_served_by_summaries_of_everything(write, server, mon
     summarised = "\n".join(asked.text for asked in server.asked("summary"))
     assert [note for note in notes if note.rstrip(".") not in summarised] == []
     for section in plan_of(outcome)["sections"]:
-        assert section["points"][-1] in summarised
+        assert section["points"][-1] in summarised + server.asked("introduction")[0].text
 
 
 def test_a_search_that_finds_no_outline_is_widened_once(write, server):

@@ -17,7 +17,7 @@ from sayonce.domain.job import Job
 from sayonce.domain.plan import Plan, body_words, frame_words
 from sayonce.domain.record import Record
 from sayonce.domain.revision import PLAN, POST, REPORT
-from sayonce.drafting.frame import UNWRITTEN, Frame, write_frame
+from sayonce.drafting.frame import UNWRITTEN, Frame, showing_whole, write_frame
 from sayonce.drafting.sections import SectionWriter
 from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
@@ -113,12 +113,12 @@ class _Run:
             figures.begin(slots_of(plan, desk.brief.topic), plan.art)
             writer = SectionWriter(desk, plan)
             body = await self.stage("draft", partial(self.draft, writer, plan))
-            figures.body.set_result(self.parse(body))
+            figures.body.set_result(drafted := self.parse(body))
             subject = partial(self.subject, desk, plan, body)
-            checks = switched_on(self.settings.checks)
+            checks, rounds = switched_on(self.settings.checks), self.settings.edit_rounds
             editor = Editor(desk.gateway, subject(UNWRITTEN), checks, writer.extend)
-            async with meanwhile(editor.edit_body(self.settings.edit_rounds)) as editing:
-                frame = await self.stage("frame", partial(write_frame, desk, figures.body.result()))
+            async with meanwhile(editor.edit_body(rounds, showing_whole(desk, drafted))) as editing:
+                frame = await self.stage("frame", partial(write_frame, desk, drafted))
                 figures.title.set_result(frame.title)
                 edit = await self.stage("edit", partial(self.edit, editor, editing, subject(frame)))
             post = await self.stage("figures", partial(self.illustrate, figures, edit))

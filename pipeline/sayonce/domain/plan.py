@@ -9,6 +9,9 @@ from sayonce.domain.earlier import Earlier
 from sayonce.domain.figure import ArtDirection, Figure
 from sayonce.domain.value import Value
 
+SECTION_WORDS = 270
+"""What one request writes well."""
+
 
 class Thought(Value):
     """One node in the tree of thoughts."""

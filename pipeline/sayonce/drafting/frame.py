@@ -37,13 +37,19 @@ UNWRITTEN = Frame("…", "…", "…", "…", "…")
 """Holds the frame's lines, so that the body can be edited meanwhile."""
 
 
+def showing_whole(desk: Desk, body: Document) -> Message | None:
+    """None if the body is too long, or the model so small that it would copy from it."""
+    fits = estimate_tokens(body.source) <= desk.gateway.context_tokens // 2
+    return desk.system("framer", body=body.source) if fits and not desk.gateway.small else None
+
+
 async def write_frame(desk: Desk, body: Document) -> Frame:
     gateway, room = desk.gateway, desk.gateway.context_tokens // 2
     gist = _gist(body, each_paragraph=not gateway.small)
     gist = await condense(gateway, "frame/summary", gist, room, body.language)
-    # Given the whole body, a small model copies from it. A single line has no need of it.
-    shown = gist if gateway.small or estimate_tokens(body.source) > room else body.source
-    lines, prose = (_Framer(desk, desk.system("framer", body=text), body) for text in (gist, shown))
+    # A single line has no need of the whole body, which each of its samples would pay for.
+    lines = _Framer(desk, desk.system("framer", body=gist), body)
+    prose = _Framer(desk, showing_whole(desk, body) or lines.prefix, body)
     return Frame(
         *await together(
             [
@@ -108,10 +114,11 @@ class _Framer:
 
         def without_echoes(text: str) -> str:
             sentences = tuple(s.source for s in Document.parse(text, self.body.language).sentences)
+            likeness = self.desk.embedder.similarities(list(map(plain, sentences)), said)
             echoes = {
                 sentence
-                for sentence in sentences
-                if self.desk.embedder.closest(plain(sentence), said) >= echo
+                for sentence, scores in zip(sentences, likeness, strict=True)
+                if scores.max(initial=0) >= echo
                 or SIGNPOST.search(sentence)
                 or is_made_up(self.desk, plain(sentence))
             }

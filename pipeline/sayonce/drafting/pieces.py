@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise, takewhile
 from math import ceil
 
-from sayonce.domain.plan import Section
+from sayonce.domain.plan import SECTION_WORDS, Section
 from sayonce.domain.search_limits import WORDS_UNDER_HEADING
 from sayonce.llm.backend import Reply
 from sayonce.text.document import Document
@@ -14,7 +14,9 @@ from sayonce.text.meaning import Embedder
 def in_pieces(section: Section, embedder: Embedder) -> list[Section]:
     """Each has a run of the points, their share of the words, and the items that they cover."""
     points = section.points
-    count = min(ceil(section.words / WORDS_UNDER_HEADING), len(points))
+    if section.words <= WORDS_UNDER_HEADING:
+        return [section]
+    count = min(ceil(section.words / SECTION_WORDS), len(points))
     edges = (len(points) * edge // count for edge in range(count + 1))
     runs = [points[start:end] for start, end in pairwise(edges)]
 

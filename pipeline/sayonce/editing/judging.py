@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from sayonce.domain.finding import Finding, Patch
 from sayonce.editing.checks import joins, restatement
@@ -13,6 +14,8 @@ from sayonce.llm.together import together
 from sayonce.llm.windows import windows
 
 _YES_OR_NO = Shape(8, temperature=0, stop=(".", ",", "\n"))
+_NOTES = Shape(400, temperature=0)
+_TASK_AND_NOTES = 900  # tokens
 _NOTE = re.compile(r"(join|contradiction|term|voice)\W*\|(.+)\|(.+)", re.IGNORECASE)
 _FEWEST_QUOTED_CHARACTERS = 15
 
@@ -46,19 +49,24 @@ def _safe_to_cut_unjudged(subject: Subject, pair: restatement.Pair) -> bool:
     )
 
 
-async def read_through(gateway: Gateway, subject: Subject) -> tuple[Finding, ...]:
-    """One read of the whole text, in windows if it must be, that returns findings only."""
+async def read_through(
+    gateway: Gateway, subject: Subject, shown: Message | None = None
+) -> tuple[Finding, ...]:
+    """One read of the whole text, in windows if it must be, that returns findings only.
+
+    `shown` has the text already, and opens other requests too, so a server may have it cached.
+    """
     blocks = subject.document.blocks
     text = "".join(block.source for block in blocks if block.kind != "front_matter")
+    task = partial(gateway.user, "joins", unframed=bool(subject.unwritten))
+    if shown and gateway.room(shown, reply_tokens=_TASK_AND_NOTES) >= 0:
+        prompts = [[shown, task(text="")]]
+    else:
+        room = gateway.context_tokens - _TASK_AND_NOTES
+        prompts = [[task(text=window)] for window in windows(text, room)]
     replies = await together(
-        gateway.ask(
-            "edit/joins",
-            gateway.user("joins", text=window, unframed=bool(subject.unwritten)),
-            shape=Shape(400, temperature=0),
-            read=lambda reply: reply,
-            sample=number,
-        )
-        for number, window in enumerate(windows(text, gateway.context_tokens - 900))
+        gateway.ask("edit/joins", *prompt, shape=_NOTES, read=lambda reply: reply, sample=number)
+        for number, prompt in enumerate(prompts)
     )
     found = {finding.quote: finding for reply in replies for finding in _notes(subject, reply)}
     return tuple(found.values())

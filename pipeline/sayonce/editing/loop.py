@@ -14,8 +14,9 @@ from sayonce.editing.overlap import measure_overlap
 from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
 from sayonce.editing.subject import Subject
 from sayonce.editing.vetting import compatible, vetted
+from sayonce.llm.backend import Message
 from sayonce.llm.gateway import Gateway
-from sayonce.llm.together import together
+from sayonce.llm.together import both, together
 from sayonce.text.sentences import split_sentences
 from sayonce.text.words import plain
 
@@ -41,15 +42,16 @@ class Editor:
         self._protected = protected
         self._rounds: list[Round] = []
         self._passes = 0
-        self._is_read = False
+        self._notes: tuple[Finding, ...] | None = None
         self._lessons: dict[tuple[str, int, str, str], list[str]] = defaultdict(list)
 
-    async def edit_body(self, rounds: int) -> None:
+    async def edit_body(self, rounds: int, shown: Message | None) -> None:
         """While the introduction and conclusion are being written. One pass is kept for them."""
         first, *_, last = self._subject.document.parts
         self._protected = {block.id for block in (*first.blocks, *last.blocks)}
         if rounds:
-            await self._make_passes(rounds - 1)
+            notes, _ = await both(self._read_through(shown), self._patch_in_code())
+            await self._make_passes(rounds - 1, notes)
 
     def add_frame(self, draft: Subject) -> None:
         """`draft` is the whole article, with the body as it was before `edit_body`."""
@@ -59,14 +61,14 @@ class Editor:
             draft,
             document=with_ends_of(edited.document, draft.document),
             verdicts=edited.verdicts,
-            read_through=edited.read_through,
             claims=edited.claims,
         )
 
     async def edit(self, rounds: int) -> Edit:
         """`rounds` caps the passes that the model writes in. Passes in code cost nothing."""
         if rounds:
-            await self._make_passes(rounds)
+            await self._patch_in_code()
+            await self._make_passes(rounds, await self._read_through())
             await self._make_up_length()
         findings = sorted(await self._check(), key=lambda finding: finding.line)
         return Edit(
@@ -78,16 +80,18 @@ class Editor:
             claims=tuple(self._subject.claims[text] for text in self._claimed()),
         )
 
-    async def _make_passes(self, most: int) -> None:
-        await self._patch_in_code()
-        if not self._is_read and joins.NAME in self._checks and not self._gateway.judge.small:
-            notes = await read_through(self._gateway.judge, self._subject)
-            self._subject, self._is_read = replace(self._subject, read_through=notes), True
+    async def _make_passes(self, most: int, notes: tuple[Finding, ...]) -> None:
+        self._subject = replace(self._subject, read_through=notes)
         while self._passes < most:
             if not await self._patch_by_model(f"edit/{self._passes + 1}", self._extend):
                 break
             self._passes += 1
             await self._patch_in_code()
+
+    async def _read_through(self, shown: Message | None = None) -> tuple[Finding, ...]:
+        if self._notes is None and joins.NAME in self._checks and not self._gateway.judge.small:
+            self._notes = await read_through(self._gateway.judge, self._subject, shown)
+        return self._notes or ()
 
     async def _make_up_length(self) -> None:
         """An article that is still far short has run out of points, so come at it another way."""
@@ -118,19 +122,22 @@ class Editor:
             )
             self._subject = replace(self._subject, claims={**known, **new})
 
-    async def _keeping_support(self, patch: Patch) -> Patch:
-        """A rewritten sentence is checked before it is kept, so that no footnote is lost."""
-        if patch.lesson or not (patch.old and self._subject.grounds):
-            return patch
-        language = self._subject.document.language
-        old, new = (
-            [plain(sentence) for sentence in split_sentences(text, language)]
-            for text in (patch.old, patch.new)
-        )
-        await self._check_claims(new)
+    async def _keeping_support(self, patches: list[Patch]) -> list[Patch]:
+        """A new sentence is checked before it is kept, so that no rewrite loses a footnote."""
+
+        def sentences(text: str) -> list[str]:
+            return list(map(plain, split_sentences(text, self._subject.document.language)))
+
+        rewrites = [patch for patch in patches if patch.old and not patch.lesson]
+        await self._check_claims(text for patch in rewrites for text in sentences(patch.new))
         cited = {claim.text for claim in self._subject.claims.values() if claim.supported}
-        is_lost = cited.intersection(old) and not cited.intersection(new)
-        return patch.but(lesson="Keep exactly the original's facts.") if is_lost else patch
+        losing = {
+            patch
+            for patch in rewrites
+            if cited.intersection(sentences(patch.old)) and cited.isdisjoint(sentences(patch.new))
+        }
+        lesson = "Keep exactly the original's facts."
+        return [patch.but(lesson=lesson) if patch in losing else patch for patch in patches]
 
     async def _patch_in_code(self) -> None:
         for _ in range(_CODE_PASSES * (2 if self._subject.grounds else 1)):
@@ -161,7 +168,7 @@ class Editor:
             for number, finding in enumerate(chosen.values())
         )
         if patches:
-            self._settle(findings, [await self._keeping_support(patch) for patch in patches])
+            self._settle(findings, await self._keeping_support(patches))
         return bool(patches)
 
     def _open(self, findings: list[Finding]) -> list[Finding]:

@@ -77,6 +77,7 @@ def as_opener(point: str, language: str) -> str:
 
 def fresh_points(desk: Desk, points: Sequence[str], taken: Sequence[str]) -> list[str]:
     """Those that repeat neither each other nor one that is taken."""
+    desk.embedder.embed(points)  # together, which is quicker than one by one
     # What an earlier article says goes last. Dropping it could leave a section with nothing.
     points = sorted(points, key=lambda point: desk.embedder.closest(point, desk.said) >= SAME_POINT)
     if desk.grounds is None:

@@ -102,6 +102,7 @@ async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, sample
         item for item, owner in zip(desk.brief.must_cover, owners, strict=True) if owner == number
     )
     prefix = _prefix(desk, outline)
+    spare = 2 if desk.gateway.small or samples == 1 else 1  # another sample brings spares too
 
     async def scope() -> list[str]:
         line = await desk.gateway.try_ask(
@@ -114,7 +115,7 @@ async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, sample
         return [line or heading]
 
     async def propose(sample: int) -> list[str]:
-        asking = (f"plan/points/{number + 1}", prefix, heading, wanted + 2)
+        asking = (f"plan/points/{number + 1}", prefix, heading, wanted + spare)
         points: list[str] = []
         if grounds := desk.grounds:
             hand = grounds.themes.deal(headings)[number]
@@ -123,6 +124,7 @@ async def _open_slot(desk: Desk, outline: Path, number: int, wanted: int, sample
             )
         if not (grounds and grounds.binding) and len(points) < wanted:
             points += await propose_points(desk, *asking, covers=owned, sample=sample)
+        desk.embedder.embed(points)  # while other sections' points are still on their way
         return points
 
     (line,), *proposals = await together([scope(), *map(propose, range(samples))])

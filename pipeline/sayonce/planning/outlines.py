@@ -9,7 +9,7 @@ from math import ceil
 
 import numpy as np
 
-from sayonce.domain.plan import body_words
+from sayonce.domain.plan import SECTION_WORDS, body_words
 from sayonce.llm.backend import Message
 from sayonce.llm.desk import Desk
 from sayonce.llm.gateway import Shape
@@ -42,8 +42,8 @@ Placed = list[tuple[str, float]]
 
 
 def section_count(words: int) -> int:
-    """About 270 words each, until there are so many that sections grow instead."""
-    ideal = ceil(body_words(words) / 270)
+    """Of the usual length, until there are so many that sections grow instead."""
+    ideal = ceil(body_words(words) / SECTION_WORDS)
     return max(2, ideal if ideal <= 10 else min(20, 10 + (ideal - 10) // 4))
 
 
@@ -117,6 +117,7 @@ class Outliner:
             read=read_list,
             sample=sample,
         )
+        desk.embedder.embed([self._tidied(heading) for heading in headings])  # in one go
         # Each heading keeps its relative place in its own list, which is the reader's order.
         return [(heading, (index + 0.5) / len(headings)) for index, heading in enumerate(headings)]
 

@@ -23,7 +23,7 @@ class Network:
         self._turn = threading.Lock()
 
     def load_ahead(self) -> None:
-        """In the background, unless that would mean a download, which Ctrl-C must be able to end."""
+        """In the background, unless that means a download, which Ctrl-C must be able to end."""
 
         def load() -> None:
             with suppress(Exception):  # whoever needs it tries again, and names the fault
