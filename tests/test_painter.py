@@ -8,7 +8,7 @@ import pytest
 from sayonce.errors import SayonceError
 from sayonce.figures.studio.setup import Setup
 from sayonce.figures.studio.weights import pipeline_files
-from sayonce.runtime.hub import model_folder
+from sayonce.runtime.hub import model_files, model_folder
 from sayonce.settings import load_settings
 
 
@@ -153,6 +153,13 @@ def test_only_one_copy_of_a_pipelines_weights_is_downloaded():
     assert sorted(pipeline_files(sorted(wanted + others))) == sorted(wanted)
 
 
+def test_only_one_copy_of_a_language_models_weights_is_downloaded():
+    wanted = ["config.json", "model-00001-of-00001.safetensors"]
+    others = ["consolidated.safetensors", "pytorch_model.bin", "onnx/model.onnx"]
+    assert model_files(wanted + others) == wanted
+    assert model_files(["config.json", "pytorch_model.bin"]) == ["config.json"]
+
+
 def test_a_download_says_its_size_first_and_needs_room(tmp_path, monkeypatch, caplog):
     from huggingface_hub import constants
 
@@ -168,3 +175,6 @@ def test_a_download_says_its_size_first_and_needs_room(tmp_path, monkeypatch, ca
     assert not list(tmp_path.rglob(wanted))
     assert (download() / wanted).stat().st_size == pytest.approx(2e6, rel=0.1)
     assert download().is_dir() and caplog.text.count("SmolLM2-135M-Instruct (2 MB)") == 1
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)  # with the hub's cache, but not ours
+    assert model_folder("HuggingFaceTB/SmolLM2-135M-Instruct", tmp_path / "new") == download()

@@ -21,7 +21,6 @@ from transformers import (
 
 from sayonce.errors import SayonceError
 from sayonce.learning.chains import Chat
-from sayonce.runtime.checkpoint import checkpoint_files
 from sayonce.runtime.hub import model_folder
 
 log = logging.getLogger(__name__)
@@ -33,7 +32,7 @@ _NOT_LEARNED = -100
 
 
 class Losses(NamedTuple):
-    """Per token of the held-out accepted texts."""
+    """On the held-out accepted texts."""
 
     before: float
     after: float
@@ -48,8 +47,10 @@ def train(chats: Sequence[Chat], base: str, cache: Path, folder: Path, epochs: i
             f"Training needs {FEWEST_CHATS} changed passages; there are {len(chats)}."
         )
     set_seed(0)
-    source = model_folder(base, cache, checkpoint_files)
+    source = model_folder(base, cache)
     tokenizer = AutoTokenizer.from_pretrained(source)
+    if not tokenizer.chat_template:
+        raise SayonceError(f"{base} has no chat template. Name a model that is tuned to chat.")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     shuffled = Random(0).sample(chats, len(chats))
     cut = len(chats) // _HELD_OUT

@@ -4,8 +4,7 @@ import hashlib
 import json
 import logging
 import shutil
-from collections.abc import Callable, Sequence
-from fnmatch import fnmatch
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +73,7 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any], edition:
     with FileLock(cache / f"{target.name}.lock"):
         if target.exists():
             return target
-        source = model_folder(name, cache, checkpoint_files)
+        source = model_folder(name, cache)
         log.info("Converting %s for this machine; this happens once.", name)
         partial = cache / f"{target.name}.partial"
         openvino.save_model(
@@ -86,9 +85,3 @@ def convert(name: str, cache: Path, build: Callable[[Checkpoint], Any], edition:
         partial.rename(target)
     release_heap()
     return target
-
-
-def checkpoint_files(files: Sequence[str]) -> list[str]:
-    """Of a repository's files, the weights and what describes them."""
-    patterns = ("model*.safetensors", "model.safetensors.index.json", *_DESCRIPTIONS)
-    return [file for file in files if any(fnmatch(file, pattern) for pattern in patterns)]

@@ -20,8 +20,8 @@ from sayonce.figures.studio.devices import (
 )
 from sayonce.figures.studio.hardware import GIB
 from sayonce.figures.studio.setup import DEFAULT_MODEL, Setup
-from sayonce.figures.studio.weights import pipeline_files, variant_of
-from sayonce.runtime.hub import model_folder
+from sayonce.figures.studio.weights import pipeline_files
+from sayonce.runtime.hub import model_folder, variant_of
 
 log = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """A vision model that says what is in a picture."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -10,8 +11,7 @@ from sayonce.figures.alt_text import names_a_subject
 from sayonce.figures.studio.devices import best_device, free_memory, precision
 from sayonce.figures.studio.hardware import GIB
 from sayonce.figures.studio.setup import Setup
-from sayonce.figures.studio.weights import model_files
-from sayonce.runtime.hub import model_folder
+from sayonce.runtime.hub import model_files, model_folder
 
 _MOST_TOKENS = 48
 _LEFT_FOR_PAINTING = 12 * GIB
@@ -19,13 +19,10 @@ _LEFT_FOR_PAINTING = 12 * GIB
 
 class Describer:
     def __init__(self, setup: Setup) -> None:
-        folder = model_folder(setup.alt_model, setup.cache, model_files)
-        self._device = best_device()
-        # It works while the next picture is painted, and MPS aborts if two threads use it.
-        if setup.model and (
-            self._device == "mps" or free_memory(self._device) < _LEFT_FOR_PAINTING
-        ):
-            self._device = "cpu"
+        folder = model_folder(setup.alt_model, setup.cache, partial(model_files, pickles=True))
+        # Any run may paint while it works, and MPS aborts if two threads use it.
+        has_room = best_device() == "cuda" and free_memory("cuda") >= _LEFT_FOR_PAINTING
+        self._device = "cuda" if has_room else "cpu"
         # Looking at tiles of the picture too takes nine times as long, and sees no more.
         self._processor: Any = AutoProcessor.from_pretrained(folder, do_image_splitting=False)
         model = AutoModelForImageTextToText.from_pretrained(folder, dtype=precision(self._device))
