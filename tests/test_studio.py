@@ -7,6 +7,7 @@ import re
 import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -16,6 +17,7 @@ from PIL import Image, ImageOps
 from sayonce.figures.alt_text import tidied
 from sayonce.figures.studio.client import LocalStudio
 from sayonce.figures.studio.door import Door
+from sayonce.figures.studio.models import Models
 from sayonce.figures.studio.setup import Setup
 from sayonce.imaging.reading import as_shown, flattened, opened
 from sayonce.settings import load_settings
@@ -186,6 +188,22 @@ def test_a_decompression_bomb_is_refused_before_any_model_loads(sayonce, monkeyp
     Path("notes.png").write_text("No picture")
     assert "notes.png is in none of the formats" in sayonce("alt", "notes.png").error
     assert "missing.png cannot be read" in sayonce("alt", "missing.png").error
+
+
+def test_a_damaged_avif_is_refused_like_any_other_picture(sayonce):
+    Image.new("RGB", (8, 8)).save(file := Path("damaged.avif"))
+    file.write_bytes(file.read_bytes().replace(b"iloc", b"free"))
+    assert "damaged.avif cannot be read" in sayonce("alt", file).error
+
+
+def test_compiling_waits_until_the_vision_model_has_loaded(monkeypatch):
+    """Loading changes torch's default dtype, which fails a compilation in another thread."""
+    events, painted = [], threading.Event()
+    painter = SimpleNamespace(is_compiled=True, paint=lambda *_, seed: painted.set())
+    monkeypatch.setattr(Models, "_painter", lambda *_: painter)
+    monkeypatch.setattr(Models, "_describer", lambda *_: events.append(painted.wait(0.2)))
+    Models().prepare(Setup.for_describing(load_settings()).but(model="any"))
+    assert painted.wait(60) and events == [False]
 
 
 def test_a_picture_is_seen_as_a_viewer_shows_it(tmp_path):

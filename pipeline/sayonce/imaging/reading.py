@@ -37,7 +37,7 @@ def opened(source: Path | bytes) -> Iterator[Image.Image]:
         raise PictureError(too_large) from None
     except UnidentifiedImageError:
         raise PictureError(f"{name} is in none of the formats {', '.join(_FORMATS)}.") from None
-    except (OSError, SyntaxError, ValueError) as error:  # Pillow's three for a damaged file
+    except (OSError, RuntimeError, SyntaxError, ValueError) as error:  # Pillow's, for damage
         cause = getattr(error, "strerror", None) or error
         raise PictureError(f"{name} cannot be read: {cause}.") from error
 

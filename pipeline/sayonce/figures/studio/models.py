@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -30,7 +30,7 @@ class Models:
         """Whether a service keeps the studio open, so that compiling will pay."""
         self._easel, self._eye = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._painters: dict[object, Painter] = {}
-        self._describers: dict[object, Describer] = {}
+        self._describers: dict[str, Describer] = {}
         # The libraries load their parts lazily, which is not safe from two threads at once.
         self._loading = Lock()
 
@@ -73,8 +73,10 @@ class Models:
 
     def _prepare_painter(self, setup: Setup) -> None:
         painter = self._painter(setup)
-        self._eye.submit(self._describer, setup)
+        describer = self._eye.submit(self._describer, setup)
         if painter.is_compiled:
+            # Loading sets torch's default dtype for every thread, and compiling guards on it.
+            wait([describer])
             painter.paint("A warm-up", seed=0)
 
     def _painter(self, setup: Setup) -> "Painter":
@@ -93,8 +95,7 @@ class Models:
         return painter
 
     def _describer(self, setup: Setup) -> "Describer":
-        key = setup.alt_model, bool(setup.model)  # where it is put depends on the second
-        if key not in self._describers:
+        if (key := setup.alt_model) not in self._describers:
             with self._loading:
                 from sayonce.figures.studio.vision import Describer
 
