@@ -13,6 +13,7 @@ from sayonce.domain.brief import Brief
 from sayonce.learning.habits import habits
 from sayonce.learning.hindsight import _hindsight
 from sayonce.learning.lessons import _general_feedback
+from sayonce.learning.pairs import read_pairs
 from sayonce.llm.backend import Message, Request
 from sayonce.llm.connect import connect
 from sayonce.settings import load_settings
@@ -242,3 +243,9 @@ def test_writing_imports_no_heavy_extra(server):
     )
     command = [sys.executable, "-c", code, "write", "Bees", "--words", "300", "--effort", "quick"]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "set()\n"
+
+
+def test_pairs_that_differ_only_in_spacing_count_once():
+    spaced = PAIRS.read_text("utf-8").replace("the ", "the\xa0").replace("\n", "\r")
+    Path("pairs.jsonl").write_bytes(spaced.encode() + PAIRS.read_bytes())
+    assert read_pairs(Path("pairs.jsonl")) == read_pairs(PAIRS)

@@ -80,9 +80,10 @@ def test_each_row_of_a_table_names_its_columns():
             "Put it in a <script> tag.\nRun dump <name>.",
         ),
         ("The fee is ~~40~~ <b>55</b> euros.\n\n<p hidden>It is free.</p>", "The fee is 55 euros."),
+        ("\x1b[32mBees need water.\x1b[0m\0", "Bees need water."),
         ("---\ntitle: Bees: a guide\n---\n\nBees need water.", "Bees need water."),
     ],
-    ids=["tags", "struck-out", "front-matter"],
+    ids=["tags", "struck-out", "control-codes", "front-matter"],
 )
 def test_markdown_gives_what_its_reader_sees(markdown, text):
     assert [p.text for p in extract_passages(markdown.encode(), "text/markdown")] == [text]
@@ -266,6 +267,13 @@ def test_a_table_in_a_page_is_not_taken_for_a_menu():
     assert "Hive: National | Weight: 70" in extract_passages(html.encode(), "text/html")[-1].text
 
 
+@pytest.mark.parametrize("spelling", ["Bie&shy;nen&shy;stöcke", "Bienensto\u0308cke"])
+def test_a_page_keeps_words_with_soft_hyphens_or_loose_accents(spelling):
+    html = page("Dach", "Bienen", f"Zwei {spelling} und {spelling} stehen.")
+    (passage,) = extract_passages(html.encode(), "text/html")
+    assert passage.text == "Zwei Bienenstöcke und Bienenstöcke stehen."
+
+
 def test_ligatures_and_loose_accents_become_the_letters_that_people_type():
     (passage,) = extract_passages("The \ufb01rst cafe\u0301 is 9 m² wide.".encode(), "text/plain")
     assert passage.text == "The first café is 9 m² wide."
@@ -285,3 +293,15 @@ def test_a_search_waits_for_the_index_and_nothing_else_does():
 
     assert asyncio.run(run())[1][0].text == WIND
     assert len(list(Path("cache/sources").iterdir())) == 5
+
+
+def test_a_folder_that_cannot_be_opened_is_named(monkeypatch, caplog):
+    def scandir(path, scan=os.scandir):
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return scan(path)
+
+    save(bee_folder() / "locked", pay_txt="The keeper earns 900 euros a week.")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert len(library("notes").sources) == 5
+    assert "Left out the folder notes/locked" in caplog.text

@@ -125,10 +125,13 @@ def test_a_body_past_the_limit_is_refused(site, page):
         fetch(site.url, site.url, limit=2**20)
 
 
-def test_text_is_read_in_the_charset_that_the_server_names(site):
-    kind = {"Content-Type": "text/html; charset=iso-8859-2"}
-    site.pages["/"] = Response(200, "Pszczoły".encode("iso-8859-2"), kind)
-    assert fetch(site.url, site.url).content.decode() == "Pszczoły"
+@pytest.mark.parametrize(
+    ("named", "body", "text"),
+    [("iso-8859-2", b"Pszczo\xb3y", "Pszczoły"), ("ISO-8859-1", b"It\x92s \x809", "It’s €9")],
+)
+def test_text_is_read_in_the_charset_that_the_server_names(site, named, body, text):
+    site.pages["/"] = Response(200, body, {"Content-Type": f"text/html; charset={named}"})
+    assert fetch(site.url, site.url).content.decode() == text
 
 
 def test_a_key_is_masked_where_json_escapes_its_slash():

@@ -1,25 +1,29 @@
 """Labelled pairs of sentences: does the later one only restate the earlier?"""
 
+import re
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from sayonce.errors import SayonceError, explain
 from sayonce.text.files import MAX_POST_BYTES, read_text
 
 FEWEST_OF_EACH = 6
 
+Sentence = Annotated[str, Field(min_length=1), AfterValidator(lambda text: " ".join(text.split()))]
+
 
 class Pair(BaseModel, frozen=True):
-    earlier: str = Field(min_length=1)
-    later: str = Field(min_length=1)
+    earlier: Sentence
+    later: Sentence
     restates: bool
 
 
 def read_pairs(file: Path) -> list[Pair]:
     """From JSON Lines. A repeated pair counts once, or it could fall on both sides of a split."""
     pairs: dict[tuple[str, str], Pair] = {}
-    for number, line in enumerate(read_text(file, MAX_POST_BYTES).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(file, MAX_POST_BYTES)), 1):
         if not line.strip():
             continue
         try:

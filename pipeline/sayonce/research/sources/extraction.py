@@ -2,14 +2,13 @@
 
 import re
 import textwrap
-import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from sayonce.domain.evidence import Passage
-from sayonce.research.sources.formats import MEDIA_TYPES, READERS, UnreadableError
+from sayonce.research.sources.formats import MEDIA_TYPES, READERS, UnreadableError, legible
 from sayonce.text.sentences import is_whole
 from sayonce.text.words import count_words
 
@@ -17,8 +16,6 @@ _SHORTEST, _LONGEST = 300, 800  # characters: a paragraph's worth, and what the 
 _FEWEST_WORDS = 3
 _LONGEST_LABEL = 150
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])")
-_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\ud800-\udfff\ufeff]")
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Word and printer drivers put the file's own path in a PDF's title.
 _FILE_NAME = re.compile(r"\\|^[/~]|^file:|\.(?:docx?|odt|dvi|tex|pdf|indd)$|^untitled$", re.I)
 
@@ -81,8 +78,7 @@ def _packed(texts: Iterable[str], joint: str, enough: int) -> list[str]:
 
 
 def _tidied(text: str) -> str:
-    typed = unicodedata.normalize("NFC", text).translate(_LIGATURES)
-    return " ".join(_UNPRINTABLE.sub("", typed).split())
+    return " ".join(legible(text).split())
 
 
 def _label(text: str) -> str:

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable
@@ -35,6 +36,8 @@ _PARSED = (".xml", ".rels")  # the parts of a DOCX that are not pictures or font
 _BLOCKS = ("p", "li", "tr", "dt", "dd", "pre", "blockquote", "div", "caption", "figcaption")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BREAK, _HEADING = "\ue000", "\ue001"  # private-use characters, to mark structure in plain text
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b\ud800-\udfff\ufeff]")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 # One path each, since libxml2 takes quadratic time over a union.
 _UNSEEN = ("script", "style", "nav", "sup[a]", "s", "del", "strike", "*[@hidden!='until-found']")
@@ -53,10 +56,15 @@ class Text(NamedTuple):
     """Each one's place, and its words."""
 
 
+def legible(text: str) -> str:
+    """In the characters that a person would type for what they see."""
+    return _UNPRINTABLE.sub("", unicodedata.normalize("NFC", text).translate(_LIGATURES))
+
+
 def _decoded(data: bytes) -> str:
     if (text := decode_text(data)) is None:
         raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return "\n".join(text.splitlines())
+    return "\n".join(legible(text).splitlines())
 
 
 def _read_plain(data: bytes) -> Text:
@@ -89,10 +97,10 @@ def _read_page(data: bytes) -> Text:
     page = _parsed(decode_file(data))
     title = page.findtext(".//head/title")
     content = extract(deepcopy(page), include_comments=False, favor_recall=True) or ""
-    kept = set(pairwise(words_of(content)))
+    kept = set(pairwise(words_of(legible(content))))
 
     def is_content(text: str) -> bool:
-        pairs = set(pairwise(words_of(text)))
+        pairs = set(pairwise(words_of(legible(text))))
         return len(pairs & kept) > len(pairs) / 2
 
     first_heading, paragraphs = _under_headings(page)

@@ -75,7 +75,7 @@ def build_app(files: Sequence[FunctionFile], key: str = "") -> FastAPI:
 def _refusal(request: Request, key: str) -> Response | None:
     if key:
         given = request.headers.get("authorization", "").encode()
-        is_open = request.url.path.endswith(_DESCRIPTIONS)
+        is_open = request.scope["path"].endswith(_DESCRIPTIONS)
         if not (is_open or secrets.compare_digest(given, f"Bearer {key}".encode())):
             return JSONResponse({"error": "Send the key."}, 401, {"WWW-Authenticate": "Bearer"})
     # A web page can aim the browser at loopback, or point its own name there.

@@ -63,9 +63,10 @@ class Web:
         response = successful(await self.get(url))
         media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
         is_text = media_type.startswith("text/") and not response.content.startswith(_DOCUMENTS)
-        content = (
-            response.text.encode() if is_text and response.charset_encoding else response.content
-        )
+        charset = response.charset_encoding
+        if charset == "iso-8859-1":  # browsers read it so, and pages count on that for their €
+            response.encoding = "cp1252"
+        content = response.text.encode() if is_text and charset else response.content
         return Page(str(response.url.copy_with(userinfo=b"")), media_type, content)
 
 
