@@ -1,7 +1,7 @@
 """Lessons that code can count: words that an editor changes, or cuts, wherever they stand."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -35,10 +35,13 @@ def habits(articles: Sequence[Hindsight], since: float) -> list[str]:
             found = _changes(triple, article.brief.language, final)
             counts.update(changes := [change for change in found if _is_gone(change, final)])
             recent.update(changes if triple.created > since else ())
+    by_term: dict[str, list[_Change]] = defaultdict(list)
+    for change in counts:
+        by_term[change.old].append(change)
     lessons: dict[str, str] = {}
     # A term that gave way to several others is banned, since no one of them is the house's word.
     for old, count in Counter(change.old for change in counts.elements()).most_common():
-        ways = [change for change in counts if change.old == old]
+        ways = by_term[old]
         if count >= _HABIT and recent.intersection(ways):
             agreed = len(ways) == 1 and ways[0].new
             lessons[old] = preference(agreed, old) if agreed else ban(old)
