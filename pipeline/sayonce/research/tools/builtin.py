@@ -13,7 +13,7 @@ from sayonce.research.tools.web_search import brave, brave_key, searxng
 from sayonce.research.tools.wikipedia import wikipedia, wikipedia_api
 from sayonce.research.web import Key, Web
 
-Search = Callable[[str], Sequence[Passage] | Awaitable[Sequence[Passage]]]
+Search = Callable[[str], Awaitable[Sequence[Passage]]]
 
 
 async def built_in(
@@ -47,8 +47,7 @@ async def built_in(
 
 def _sources(library: Search) -> Tool:
     async def run(arguments: Arguments) -> Sequence[Passage]:
-        found = library(text_argument(arguments, "query"))
-        return await found if isinstance(found, Awaitable) else found
+        return await library(text_argument(arguments, "query"))
 
     description = "Searches the documents that the user supplied. Try these first."
     return Tool(LIBRARY, description, taking("query", "What to look for"), run, "search")
