@@ -92,9 +92,10 @@ class _Framer:
         return min(titles, key=partial(self._misfit, limits=TITLE_CHARACTERS))
 
     async def description(self) -> str:
-        lines = await self._lines(
-            "description", 35, samples=2 * _SAMPLES if self.desk.gateway.small else _SAMPLES
-        )
+        samples = 2 * _SAMPLES if self.desk.gateway.small else _SAMPLES
+        # Or the embedded model begins with "This article will teach you".
+        opening = "Learn" if self.desk.embedder.is_english else ""
+        lines = await self._lines("description", 35, samples, opening)
         return min(lines, key=partial(self._misfit, limits=DESCRIPTION_CHARACTERS))
 
     async def closing_heading(self) -> str:
@@ -138,8 +139,10 @@ class _Framer:
     def _lacks_keyword(self, text: str) -> bool:
         return bool(self.keyword) and share_mentioned(self.keyword, text) < 1
 
-    async def _lines(self, name: str, words: int, samples: int = _SAMPLES) -> list[str]:
-        shape = Shape(self.desk.tokens(words), 0.8, stop=("\n",), enough_words=12)
+    async def _lines(
+        self, name: str, words: int, samples: int = _SAMPLES, opening: str = ""
+    ) -> list[str]:
+        shape = Shape(self.desk.tokens(words), 0.8, opening, stop=("\n",), enough_words=12)
         return await self._samples(name, shape, read_line, samples)
 
     async def _samples(
