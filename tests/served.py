@@ -164,10 +164,6 @@ class Api:
         at_rest = ("COMPLETED", "FAILED", "CANCELLED", "PAUSED")
         state = eventually(lambda: (now := self.state(run))["type"] in at_rest and now, name)
         assert state["name"] == name, (state["message"], self.logs(run))
-        if keys := state["state_details"].get("run_input_keyset"):
-            # Prefect files the form a moment after the state, and refuses an answer until then.
-            form = {"prefix": keys["description"]}
-            eventually(lambda: self.post(f"flow_runs/{run}/input/filter", **form), "the form")
         return state
 
     def tasks(self, run):

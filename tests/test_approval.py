@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from served import PATIENCE, Stall, await_mid_draft, eventually, have_ended
+
+moment = datetime.fromisoformat
 
 
 def stored(sayonce, run):
@@ -33,6 +36,9 @@ def test_a_plan_waits_with_no_process_takes_changes_and_stays_approved(service, 
     run = api.submit(approve_plan=True)
     state = api.settled(run, "Suspended")
     assert state["state_details"]["pause_timeout"] is None
+    form = api.post(f"flow_runs/{run}/input/filter", prefix="suspended-plan", limit=9)
+    # Or a run that is killed in between could never be answered.
+    assert max(moment(part["created"]) for part in form) <= moment(state["timestamp"])
     pid = int(api.get(f"flow_runs/{run}")["infrastructure_pid"])
     eventually(lambda: have_ended([p for p in service.program.family() if p.pid == pid]), "its end")
     assert f"{run[-12:]}  plan " in sayonce("approve").out

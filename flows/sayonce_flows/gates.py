@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-from prefect.client.schemas.objects import FlowRun
-from prefect.flow_runs import asuspend_flow_run
-from prefect.input import RunInput
+from prefect.client.schemas.objects import FlowRun, State
+from prefect.exceptions import Abort, Pause
+from prefect.input import RunInput, keyset_from_paused_state
+from prefect.states import Suspended
 from pydantic import Field, create_model
 
 from sayonce.changes import change_article, change_plan
@@ -79,8 +80,7 @@ class Gates:
         if record := self.jobs.get(self.job_id).record:
             await self.exhibits.show_findings(record)
         await self.exhibits.show_waiting(gate)
-        await self._suspend(gate, revision, remark)
-        raise AssertionError("Prefect goes on only from a pause whose key was used before.")
+        raise Pause(state=await self._suspend(gate, revision, remark))
 
     async def _change(self, gate: Gate, revision: Revision, request: str) -> str:
         """What to tell the reviewer. A request that fails leaves the gate open for another."""
@@ -104,18 +104,26 @@ class Gates:
             return None
         return Answer.model_validate(max(answers, key=lambda entry: entry.key).decoded_value)
 
-    async def _suspend(self, gate: Gate, revision: Revision, remark: str) -> None:
+    async def _suspend(self, gate: Gate, revision: Revision, remark: str) -> State[Any]:
+        """Prefect's own `suspend_flow_run` files the form after the state, so that a run killed
+        in between would wait for ever, and refuse every answer.
+        """
         version = version_of(revision)
         # With one permitted value, so that the server refuses a form opened on an earlier text.
         hint = "Names the text that was shown. Leave it as it is."
         pinned: Any = (Literal[version], Field(version, title="Version", description=hint))
         form = create_model("Answer", __base__=Answer, version=pinned)
         question = self.exhibits.render("question", gate=gate, revision=revision, remark=remark)
-        await asuspend_flow_run(
-            form.with_initial_data(description=question),
-            key=f"{_subject(gate, revision)}-{time.time_ns()}",
-            timeout=None,
-        )
+        waiting: State[Any] = Suspended(pause_key=f"{_subject(gate, revision)}-{time.time_ns()}")
+        keys = keyset_from_paused_state(waiting)
+        waiting.state_details.run_input_keyset = {str(part): key for part, key in keys.items()}
+        await form.with_initial_data(description=question).asave(keys)
+        client = self.exhibits.client
+        if not ((state := (await client.read_flow_run(self.run.id)).state) and state.is_running()):
+            raise Abort("A person has stopped the run.")
+        # By force, since the server's own rule for a pause would delete the form.
+        await client.set_flow_run_state(self.run.id, waiting, force=True)
+        return waiting
 
     def _record(self, revision: Revision, outcome: Verdict, comment: str = "") -> None:
         self.jobs.revisions(self.job_id).review(revision.name, revision.number, outcome, comment)
