@@ -25,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from sayonce.service.names import article_id
 from scripted import Response, ScriptedServer, completion, refusal
-from served import BRIEF, SECRETS, Receiver, Service, eventually
+from served import BRIEF, SECRETS, Receiver, Service, eventually, have_ended
 
 ROUNDS, ROUNDS_WITH_A_RESTART = 5, 2
 FAULTY_SHARE = 0.2
@@ -117,9 +117,10 @@ def disturb(service, articles, restart, chance, kills):
             time.sleep(chance.uniform(0, 2))
             if due[-1][1] == "service":
                 # Its process alone: the rest of it has to end without help.
+                family, said = service.program.family(), service.program.output
                 service.program.process.kill()
-                service.program.process.wait()
-                service.program.log.rename(service.folder / f"serve-{kills['service']}.log")
+                eventually(lambda: have_ended(family), "the service's processes to end")
+                (service.folder / f"serve-{kills['service']}.log").write_text(said, "utf-8")
                 service.start()
             elif not kill_a_run(service, chance):
                 return False

@@ -40,3 +40,22 @@ def test_runs_past_the_first_page_are_read():
 
     client = SimpleNamespace(read_flow_runs=read_flow_runs)
     assert asyncio.run(runs_where(client, in_state("RUNNING"))) == stored
+
+
+def test_writers_queue_without_using_up_the_connections(tmp_path):
+    from sayonce_flows.local.server import _QueueingSqlite
+
+    database, taken = _QueueingSqlite(f"sqlite+aiosqlite:///{tmp_path}/prefect.db"), []
+
+    async def write(engine):
+        async with await database.session(engine) as session, database.begin_transaction(session):
+            await session.connection()
+            await asyncio.sleep(0.01)
+            taken.append(engine.pool.checkedout())
+
+    async def crowd():
+        engine = await database.engine()
+        await asyncio.gather(*(write(engine) for _ in range(30)))
+
+    asyncio.run(crowd())
+    assert taken == [1] * 30

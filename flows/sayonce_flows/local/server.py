@@ -7,7 +7,7 @@ import asyncio
 import socket
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 import uvicorn
@@ -26,6 +26,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from sayonce.domain.brief import Brief
 from sayonce.errors import SayonceError, explain
 
+_LONGEST_TURN_SECONDS = 45  # a client gives up after 60
 _NEW_RUN = "/create_flow_run"
 _MAY_QUEUE_A_RUN = (_NEW_RUN, "/set_state", "/resume")
 
@@ -33,14 +34,24 @@ _MAY_QUEUE_A_RUN = (_NEW_RUN, "/set_state", "/resume")
 class _QueueingSqlite(AioSqliteConfiguration):
     """A transaction that reads and then writes fails at once if another wrote in between,
     which Prefect answers with a 503. One that takes the write lock first waits its turn.
+
+    It waits here, in order and without a connection. In SQLite, the waiting would use up the pool.
     """
+
+    def __init__(self, connection_url: str) -> None:
+        super().__init__(connection_url=connection_url)
+        self._turn = asyncio.Lock()
 
     @asynccontextmanager
     async def begin_transaction(
         self, session: AsyncSession, with_for_update: bool = False
     ) -> AsyncGenerator[AsyncSessionTransaction, None]:
-        async with super().begin_transaction(session, with_for_update=True) as transaction:
-            yield transaction
+        async with AsyncExitStack() as held:
+            with suppress(TimeoutError):  # so that a transaction inside another cannot hang
+                async with asyncio.timeout(_LONGEST_TURN_SECONDS):
+                    await held.enter_async_context(self._turn)
+            async with super().begin_transaction(session, with_for_update=True) as transaction:
+                yield transaction
 
 
 async def _refuse_bad_briefs(request: Request, call_next: RequestResponseEndpoint) -> Response:
