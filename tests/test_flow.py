@@ -10,6 +10,8 @@ import pytest
 from prefect import get_client
 from prefect.testing.utilities import prefect_test_harness
 
+from sayonce.errors import BusyError
+from sayonce_flows import publish
 from sayonce_flows.write import write_article
 from scripted import refusal
 from served import BRIEF
@@ -71,3 +73,17 @@ def test_a_misspelt_field_fails_the_flow(prefect, server):
     assert state.is_failed()
     assert re.search("did you mean .*audience", state.message)
     assert not server.requests
+
+
+def test_a_busy_article_fails_its_publishing_and_is_not_taken_for_a_second_process(
+    prefect, monkeypatch
+):
+    def stuck(*_):
+        raise BusyError("Another process is stuck saving it.")
+
+    monkeypatch.setattr(publish, "open_article", stuck)
+    Path("sayonce.toml").write_text('[targets.blog]\nkind = "hugo"\npath = "blog"')
+    state = asyncio.run(publish.publish_article("abc", ("blog",), return_state=True))
+
+    assert state.is_failed()
+    assert "stuck saving" in state.message

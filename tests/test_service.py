@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from scripted import refusal
-from served import BRIEF, SECRETS, Program, environment, eventually, free_port
+from served import BRIEF, SECRETS, Program, Service, environment, eventually, free_port
 
 DOCS = Path(__file__).parents[1] / "docs" / "service.md"
 
@@ -172,6 +172,11 @@ def test_a_failed_run_names_the_cause_leaks_no_secret_and_can_be_retried(
     run = re.search(r"in run (\S+)", failure.err)[1]
     assert [event["type"] for event in receiver.events(run)] == ["article.failed"]
 
+    api.post(f"flow_runs/{run}/set_state", state={"type": "SCHEDULED"})
+    api.settled(run, "Failed")
+    ids = {headers["webhook-id"] for body, headers in receiver.deliveries if run.encode() in body}
+    assert ids == {f"{run}-failed", f"{run}-failed-1"}
+
     service.model.reset()
     api.post(f"flow_runs/{run}/set_state", state={"type": "SCHEDULED"})
     api.settled(run)
@@ -222,6 +227,14 @@ def test_fifty_briefs_at_once_make_fifty_articles(service, sayonce):
     assert sorted(written) == sorted(f"burst-{number}" for number in range(50))
     assert len({asked.identity for asked in service.model.requests}) == len(service.model.requests)
     assert "Traceback" not in service.program.output
+
+
+def test_a_server_with_csrf_protection_takes_a_brief(server, sayonce, monkeypatch, tmp_path):
+    with Service(tmp_path, server, PREFECT_SERVER_CSRF_PROTECTION_ENABLED="true") as guarded:
+        monkeypatch.setenv("SAYONCE_HOME", guarded.env["SAYONCE_HOME"])
+        assert guarded.api.ask().status_code == 403
+        run = sayonce("submit", "Moss", "--words", 300, "--json").json["run"]
+        assert guarded.api.get(f"flow_runs/{run}")["parameters"]["brief"]["topic"] == "Moss"
 
 
 def refusal_to_start(folder, env, port):

@@ -11,12 +11,11 @@ from prefect import flow, task
 from prefect.artifacts import acreate_table_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
-from prefect.exceptions import Abort
 from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
 from sayonce.delivery import Parcel, deliver, open_article, parcel_of
-from sayonce.errors import BusyError, SayonceError
+from sayonce.errors import SayonceError
 from sayonce.publishing.receipt import Receipt
 from sayonce.publishing.release import Wish
 from sayonce.publishing.targets import choose_targets
@@ -24,8 +23,7 @@ from sayonce.service.names import PUBLISH_FLOW, artifact_key
 from sayonce.service.settings import service_settings
 from sayonce.settings import Settings, load_settings
 from sayonce.store.jobs import Jobs
-from sayonce_flows.recovery import lock_name
-from sayonce_flows.steps import engine_messages
+from sayonce_flows.recovery import as_sole_process
 
 log = logging.getLogger("sayonce")
 
@@ -56,7 +54,7 @@ async def publish_article(
         jobs, job_id = Jobs.open(settings), article.strip()
         wish = Wish(live=live, at=at.strip(), force=force, dry_run=dry_run)
         needs_approval = service_settings(settings).approve_article
-        with jobs.holding(lock_name(flow_run.id)), engine_messages():
+        with as_sole_process(jobs):
             targets = choose_targets(to or jobs.get(job_id).brief.publish_to, settings)
             if revision:
                 parcel = parcel_of(jobs, job_id, revision)
@@ -65,8 +63,6 @@ async def publish_article(
             outcome = await publish_unattended(
                 jobs, parcel, targets, settings, wish, needs_approval
             )
-    except BusyError:
-        raise Abort("Another process has this run, and will report its end.") from None
     except SayonceError as error:
         return Failed(message=str(error))
     return Completed(message=outcome)

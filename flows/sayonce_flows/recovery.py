@@ -5,8 +5,8 @@ A run holds a lock in the database for as long as its process lives, on whicheve
 
 import asyncio
 import datetime
-from collections.abc import Awaitable, Callable, Collection
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -16,7 +16,7 @@ from prefect import flow
 from prefect.client.orchestration import PrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun, State
-from prefect.exceptions import ObjectNotFound
+from prefect.exceptions import Abort, ObjectNotFound
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Completed, Crashed, Failed, Scheduled
 
@@ -26,6 +26,7 @@ from sayonce.service.settings import ServiceSettings, service_settings
 from sayonce.settings import load_settings
 from sayonce.store.jobs import Jobs
 from sayonce_flows.listing import in_state, runs_where
+from sayonce_flows.steps import engine_messages
 from sayonce_flows.webhook import announce
 
 RECOVERIES = 3
@@ -43,13 +44,25 @@ def lock_name(run_id: UUID | str) -> str:
     return f"run-{run_id}"
 
 
+@contextmanager
+def as_sole_process(jobs: Jobs) -> Iterator[None]:
+    """Around a flow's work: holds the run's lock, and makes the engine's messages its log."""
+    with ExitStack() as held:
+        try:
+            held.enter_context(jobs.holding(lock_name(flow_run.id)))
+        except BusyError:
+            raise Abort("Another process has this run, and will report its end.") from None
+        held.enter_context(engine_messages())
+        yield
+
+
 @flow(name=_SWEEPER, retries=20, retry_delay_seconds=30)  # the database may be down too
 async def recover_runs() -> None:
     """Resume the articles whose worker has died. A trigger starts this; nobody needs to."""
     settings = load_settings()
     jobs = Jobs.open(settings)
     async with get_client() as client:
-        with jobs.holding(lock_name(flow_run.id)):
+        with as_sole_process(jobs):
             recovery = Recovery(client, jobs, service_settings(settings))
             await recovery.sweep()
             await recovery.close_dead_sweeps()
@@ -133,7 +146,7 @@ class Recovery:
         """Since a person last had a hand in the run."""
         states = await self.client.read_flow_run_states(run_id)
         recent = takewhile(
-            lambda state: not (state.is_failed() or state.is_paused()),
+            lambda state: not (state.is_failed() or state.is_cancelled() or state.is_paused()),
             sorted(states, key=lambda state: state.timestamp, reverse=True),
         )
         return sum(state.name == _RECOVERING for state in recent)

@@ -7,10 +7,12 @@ import hashlib
 import hmac
 import json
 import time
+from itertools import pairwise
 from typing import Any
 from uuid import UUID
 
 import httpx
+from prefect.client.orchestration import get_client
 from prefect.client.schemas.objects import State
 from prefect.logging import get_logger
 
@@ -37,10 +39,13 @@ async def announce(
     }
     now = datetime.datetime.now(datetime.UTC).isoformat()
     body = json.dumps({"type": f"article.{outcome}", "timestamp": now, "data": data})
+    # Receivers drop a repeated id, and a second failure is news.
+    retries = await _retries_of(run_id)
+    message_id = f"{run_id}-{outcome}" + f"-{retries}" * bool(retries)
     async with httpx.AsyncClient(timeout=10) as http:
         for wait in (0, *RETRY_WAITS):
             await asyncio.sleep(wait)
-            headers = _signed(f"{run_id}-{outcome}", body)
+            headers = _signed(message_id, body)
             try:
                 url = service.webhook_url.get_secret_value()
                 response = await http.post(url, content=body, headers=headers)
@@ -52,6 +57,16 @@ async def announce(
             fault = f"status {response.status_code}"
     get_logger("flow_runs").warning(
         "The webhook was not delivered: %s.", fault, extra={"flow_run_id": str(run_id)}
+    )
+
+
+async def _retries_of(run_id: UUID) -> int:
+    """How often it went on after an end. A recovery is none."""
+    async with get_client() as client:
+        states = sorted(await client.read_flow_run_states(run_id), key=lambda s: s.timestamp)
+    return sum(
+        before.is_final() and not before.is_crashed() and after.is_scheduled()
+        for before, after in pairwise(states)
     )
 
 

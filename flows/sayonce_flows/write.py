@@ -6,14 +6,13 @@ from prefect import flow
 from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.context import FlowRunContext
-from prefect.exceptions import Abort
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Completed, Failed
 
 from sayonce.delivery import parcel_of
 from sayonce.domain.brief import Brief
 from sayonce.domain.revision import PLAN
-from sayonce.errors import BusyError, DeadEndError, SayonceError
+from sayonce.errors import DeadEndError, SayonceError
 from sayonce.publishing.release import Wish
 from sayonce.publishing.targets import choose_targets
 from sayonce.run import run_job
@@ -28,8 +27,8 @@ from sayonce_flows.exhibits import Exhibits
 from sayonce_flows.firings import is_superseded
 from sayonce_flows.gates import Gates, RejectedError
 from sayonce_flows.publish import publish_unattended
-from sayonce_flows.recovery import lock_name
-from sayonce_flows.steps import TaskSteps, engine_messages
+from sayonce_flows.recovery import as_sole_process
+from sayonce_flows.steps import TaskSteps
 from sayonce_flows.webhook import announce
 
 
@@ -70,14 +69,12 @@ async def write_article(
         if jobs.find(article_id(run.id)) is None and await is_superseded(client, run):
             return Cancelled(name="Skipped", message="A later firing of its schedule is due.")
         exhibits = Exhibits(client, run.id, Templates(settings.templates))
-        with jobs.holding(lock_name(run.id)), engine_messages():
+        with as_sole_process(jobs):
             state = await _attempt(run, brief, jobs, settings, service, exhibits)
             job = jobs.find(article_id(run.id))
             if job and job.record:
                 await exhibits.show_findings(job.record)
             await announce(service, run.id, state, job.record if job else None)
-    except BusyError:
-        raise Abort("Another process has this run, and will report its end.") from None
     except SayonceError as error:
         state = _failure(error)
         await announce(service, run.id, state)

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import secrets
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Self, cast
@@ -127,6 +128,9 @@ class Client:
     def send(self, method: str, path: str, body: object = None) -> httpx.Response:
         try:
             response = self._http.request(method, path, json=body)
+            if response.status_code == httpx.codes.FORBIDDEN and "CSRF" in response.text:
+                self._fetch_csrf_token()
+                response = self._http.request(method, path, json=body)
         except httpx.TransportError as error:
             raise UnreachableError(
                 f"Cannot reach {self._address}: {error}. "
@@ -148,6 +152,11 @@ class Client:
         if not response.is_success:
             raise SayonceError(f"{self._address} refused the request: {response.text[:500]}")
         return response
+
+    def _fetch_csrf_token(self) -> None:
+        client = secrets.token_hex(16)
+        token = self.send("GET", f"csrf-token?client={client}").json()["token"]
+        self._http.headers.update({"Prefect-Csrf-Client": client, "Prefect-Csrf-Token": token})
 
 
 def _local_address(home: ServiceHome) -> str:
