@@ -19,6 +19,7 @@ from sayonce.domain.record import Record
 from sayonce.domain.revision import PLAN, POST, REPORT
 from sayonce.drafting.frame import UNWRITTEN, Frame, showing_whole, write_frame
 from sayonce.drafting.sections import SectionWriter
+from sayonce.editing.ahead import checking_ahead
 from sayonce.editing.checks import switched_on
 from sayonce.editing.loop import Editor
 from sayonce.editing.subject import Subject
@@ -112,7 +113,7 @@ class _Run:
                 return self.close(job, self.account(job).but(resembles=resembles))
             figures.begin(slots_of(plan, desk.brief.topic), plan.art)
             writer = SectionWriter(desk, plan)
-            body = await self.stage("draft", partial(self.draft, writer, plan))
+            body = await self.stage("draft", partial(self.draft, desk, writer, plan))
             figures.body.set_result(drafted := self.parse(body))
             subject = partial(self.subject, desk, plan, body)
             checks, rounds = switched_on(self.settings.checks), self.settings.edit_rounds
@@ -158,11 +159,16 @@ class _Run:
             plan = await with_figures(desk, plan)
         return plan.fitted_to(body_words(desk.brief.words))
 
-    async def draft(self, writer: SectionWriter, plan: Plan) -> str:
-        texts = await together(
-            self.step(f"section {number}: {heading}", partial(writer.write, number))
-            for number, heading in enumerate(plan.headings, 1)
-        )
+    async def draft(self, desk: Desk, writer: SectionWriter, plan: Plan) -> str:
+        async def write(number: int) -> str:
+            check(text := await writer.write(number))
+            return text
+
+        async with checking_ahead(desk) as check:
+            texts = await together(
+                self.step(f"section {number}: {heading}", partial(write, number))
+                for number, heading in enumerate(plan.headings, 1)
+            )
         return "".join(map(_section, plan.headings, texts))
 
     def subject(self, desk: Desk, plan: Plan, body: str, frame: Frame) -> Subject:

@@ -60,10 +60,7 @@ class SectionWriter:
             text = _joined(
                 text, await self.extend(f"{step}/more-{extension}", number, text, missing)
             )
-        document = trimmed(self._parse(text), section.words)
-        # For the editor, which would otherwise begin on all the sections when the last is in.
-        self._desk.embedder.embed([sentence.text for sentence in document.sentences])
-        return document.source.strip()
+        return trimmed(self._parse(text), section.words).source.strip()
 
     async def extend(
         self,

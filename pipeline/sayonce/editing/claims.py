@@ -37,7 +37,7 @@ async def check_claims(
 
     async def check(sentence: str) -> Claim:
         async with scales:
-            claim = await asyncio.to_thread(_weighed, grounds, sentence, not gateway.small)
+            claim = await weighed(gateway, grounds, sentence)
         return await _settled(gateway.judge, grounds, claim)
 
     return {claim.text: claim for claim in await together(map(check, dict.fromkeys(sentences)))}
@@ -63,10 +63,10 @@ async def vote(judge: Gateway, claim: Claim, votes: int) -> Claim:
     )
 
 
-def _weighed(grounds: Grounds, sentence: str, joining: bool) -> Claim:
+async def weighed(gateway: Gateway, grounds: Grounds, sentence: str) -> Claim:
     if results := grounds.calculated.get(sentence):
         return grounds.support.weigh_sum(sentence, results)
-    return grounds.support.weigh(sentence, joining)
+    return await asyncio.to_thread(grounds.support.weigh, sentence, joining=not gateway.small)
 
 
 async def _settled(judge: Gateway, grounds: Grounds, claim: Claim) -> Claim:
