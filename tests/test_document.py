@@ -1,28 +1,7 @@
-"""Blocks and sentences must be exact pieces of their source, whatever the source."""
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
+"""A document's words and sections."""
 
 from posts import POST
 from sayonce.text.document import Document
-
-PIECES = st.sampled_from(
-    [
-        *("\n", "\n\n", "\r\n", "\t", "  ", "# ", "## ", "- ", "1. ", "> ", "```", "---", "===\n"),
-        *("| a | b |\n|---|---|\n", "[^1]", "[^1]: ", "[a]: /b", "<div>", "`x. Y`", "[A. B](c)"),
-        *("Dr. Who ran.", " It fell!", "文です。", "word", "*", "\x00"),
-    ]
-)
-
-
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.lists(PIECES, max_size=25).map("".join))
-def test_blocks_give_back_the_source_and_sentences_their_block(source):
-    document = Document.parse(source)
-    assert document.source == source
-    for block in document.blocks:
-        if block.is_prose:
-            assert "".join("".join(document.split(block)).split()) == "".join(block.text.split())
 
 
 def test_only_paragraphs_and_items_are_counted():

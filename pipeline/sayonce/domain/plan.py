@@ -1,9 +1,9 @@
 """The plan, a contract between sections, and the search that led to it."""
 
 from operator import not_
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from sayonce.domain.earlier import Earlier
 from sayonce.domain.figure import ArtDirection, Figure
@@ -11,6 +11,15 @@ from sayonce.domain.value import Value
 
 SECTION_WORDS = 270
 """What one request writes well."""
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank; fill it in or take it out")
+    return text
+
+
+_Said = Annotated[str, AfterValidator(_not_blank)]
 
 
 class Thought(Value):
@@ -33,10 +42,10 @@ class Thought(Value):
 
 
 class Section(Value):
-    heading: str = Field(min_length=1)
+    heading: _Said
     scope: str = ""
     """In one line, what belongs here."""
-    points: tuple[str, ...] = Field(min_length=1)
+    points: tuple[_Said, ...] = Field(min_length=1)
     reserve: tuple[str, ...] = ()
     """Further points, made only if the section runs short."""
     covers: tuple[str, ...] = ()
@@ -66,9 +75,9 @@ class Plan(Value):
         }.items():
             seen: set[str] = set()
             for text in texts:
-                if text.casefold() in seen:
+                if (words := " ".join(text.casefold().split())) in seen:
                     raise ValueError(f"the {kind} {text!r} appears twice; keep one")
-                seen.add(text.casefold())
+                seen.add(words)
         return self
 
     @property

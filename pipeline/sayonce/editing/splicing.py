@@ -26,16 +26,20 @@ def apply_patches(document: Document, patches: Iterable[Patch]) -> Document:
             below.setdefault(document.part_of(block.id).blocks[-1].id, []).append(patch.new)
 
     new_ids = count(max((block.id for block in document.blocks), default=0) + 1)
+    newline = "\r\n" if "\r\n" in document.source else "\n"
 
     def fresh(markdown: str) -> list[Block]:
-        return [replace(block, id=next(new_ids)) for block in Document.parse(markdown).blocks]
+        parsed = Document.parse(re.sub(r"\r?\n", newline, markdown))
+        return [replace(block, id=next(new_ids)) for block in parsed.blocks]
 
     blocks: list[Block] = []
+    text = ""
     for block in document.blocks:
         for markdown in above.get(block.id, []):
             blocks += fresh(markdown + "\n\n")
-        text = texts.get(block.id, block.text)
-        if block.id in merging and blocks[-1].kind == "paragraph":
+        text_above, text = text, texts.get(block.id, block.text)
+        # If the paragraph above is cut, this one has nothing to do with the one before that.
+        if block.id in merging and text and text_above and blocks[-1].kind == "paragraph":
             blocks[-1] = replace(blocks[-1], text=f"{blocks[-1].text} {text}", tail=block.tail)
         elif text == block.text:
             blocks.append(block)
@@ -46,7 +50,8 @@ def apply_patches(document: Document, patches: Iterable[Patch]) -> Document:
             # The list's last item carries the blank line that ends the list.
             blocks[-1] = replace(blocks[-1], tail=max(blocks[-1].tail, block.tail, key=len))
         for markdown in below.get(block.id, []):
-            blocks[-1] = replace(blocks[-1], tail="\n\n")
+            if blocks:
+                blocks[-1] = replace(blocks[-1], tail=2 * newline)
             blocks += fresh(markdown + "\n\n")
     return document.with_blocks(blocks)
 

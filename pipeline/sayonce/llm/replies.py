@@ -1,8 +1,9 @@
 """Reads lists, lines, choices and prose out of what models really send."""
 
-import json
 import re
 from dataclasses import replace
+
+from pydantic_core import from_json
 
 from sayonce.llm.backend import Reply
 from sayonce.llm.gateway import UnusableReplyError
@@ -11,7 +12,8 @@ from sayonce.text.sentences import is_whole
 from sayonce.text.tells import CHAT_LEFTOVER
 from sayonce.text.words import plain
 
-_LIST_ITEM = re.compile(r"(\s*)(?:#+\s*)?(?:\*\*)?(?:\d+[.)、]|[-*•](?=\s))\s*(.+)")
+_LIST_ITEM = re.compile(r"(\s*)(?:#+\s*)?(?:\*\*)?(?:\d+(?:\.(?!\d)|[)、])|[-*•](?=\s))\s*(.+)")
+_RARER_ITEM = re.compile(r"(\s*)(?:\(\d+\)|\d\d?:|[a-zA-Z]\)|[IVX]+\.|[+–]|#+)\s+(.+)")
 _WRAPPING_FENCE = re.compile(r"```(?:markdown|md|text|json)?[ \t]*\n(.*?)(?:\n```)?", re.DOTALL)
 _QUOTED = re.compile(r'["“]([^"“”]*)(?:["”]\.?)?')  # it may be stopped before it closes
 _LABEL = re.compile(r"(?:title|heading|description|angle|scope|answer|paragraph)\s*\d*:\s*", re.I)
@@ -21,12 +23,9 @@ _PREAMBLE = re.compile(r"(?:here(?:['’]s| is| are)|sure|certainly|of course)\b
 def read_list(reply: Reply) -> list[str]:
     """The top-level items of a list, without an item that was cut off."""
     text = _unwrapped(reply.text)
-    if items := _json_strings(text):
-        return [item for item in map(_bare, items) if item]
     lines = text.splitlines()[: -1 if reply.cut_off else None]
-    marked = [match for line in lines if (match := _LIST_ITEM.fullmatch(line))]
-    items = [match[2] for match in marked if len(match[1]) <= len(marked[0][1])]
-    if not marked and len(lines) > 2:
+    items = _json_strings(text, reply.cut_off) or _marked_items(lines)
+    if not items and len(lines) > 2:
         items = [line for line in lines if not _is_chat(line)]
     if not (items := [item for item in map(_bare, items) if any(map(str.isalpha, item))]):
         raise UnusableReplyError("it held no list")
@@ -35,7 +34,9 @@ def read_list(reply: Reply) -> list[str]:
 
 def read_line(reply: Reply) -> str:
     """The first line that says something, as plain text."""
-    return _bare(read_sentence(reply))
+    if not (line := _bare(read_sentence(reply))):
+        raise UnusableReplyError("it held no words")
+    return line
 
 
 def read_sentence(reply: Reply) -> str:
@@ -83,6 +84,26 @@ def read_prose(reply: Reply, language: str) -> str:
     return document.with_blocks(blocks).source.strip()
 
 
+def _marked_items(lines: list[str]) -> list[str]:
+    marked, rarer = (
+        [match for line in lines if (match := mark.fullmatch(line))]
+        for mark in (_LIST_ITEM, _RARER_ITEM)
+    )
+    if len(rarer) > 1 and not (marked and len(marked[0][1]) <= len(rarer[0][1])):
+        marked = rarer
+    if not marked:
+        return []
+    # A reply comes stripped, so the first item of an indented list has lost its indent.
+    peers = [len(match[1]) for match in marked[1:] if _style(match) == _style(marked[0])]
+    top = max(len(marked[0][1]), min(peers, default=0))
+    return [match[2] for match in marked if len(match[1]) <= top]
+
+
+def _style(item: re.Match[str]) -> str:
+    """What stands before its text, less the count."""
+    return re.sub(r"[\w\s]", "", item[0][: item.start(2)])
+
+
 def _tidied(block: Block, document: Document) -> Block | None:
     if block.kind == "heading":  # only the plan makes sections
         return Block(block.id, "heading", block.text, "### ", level=3)
@@ -115,8 +136,9 @@ def _is_chat(line: str) -> bool:
 
 
 def _unwrapped(text: str) -> str:
-    fenced = _WRAPPING_FENCE.fullmatch(text.strip())
-    return fenced[1] if fenced else text.strip()
+    text = text.replace("\r\n", "\n").strip()
+    fenced = _WRAPPING_FENCE.fullmatch(text)
+    return fenced[1] if fenced else text
 
 
 def _unquoted(text: str) -> str:
@@ -129,7 +151,7 @@ def _bare(text: str) -> str:
     return _unquoted(bare[label.end() :] if (label := _LABEL.match(bare)) else bare).strip()
 
 
-def _json_strings(text: str) -> list[str]:
+def _json_strings(text: str, cut_off: bool = False) -> list[str]:
     """The strings in a reply that came as JSON, though none was asked for."""
 
     def strings(value: object) -> list[str]:
@@ -139,6 +161,6 @@ def _json_strings(text: str) -> list[str]:
         return [value] if isinstance(value, str) else []
 
     try:
-        return strings(json.loads(text))
+        return strings(from_json(text, allow_partial=cut_off and text.startswith(("[", "{"))))
     except ValueError:
         return []

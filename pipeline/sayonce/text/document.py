@@ -180,10 +180,12 @@ def _read_blocks(source: str) -> Iterator[Block]:
     for number, (start, kind, content, level) in enumerate(pieces[:-1]):
         raw = "".join(lines[start : pieces[number + 1][0]])
         begin, end = 0, len(raw.rstrip())
-        if content:
-            first, last = content.split("\n")[0].strip(), content.split("\n")[-1].strip()
+        if kind in ("paragraph", "item") and not content.strip():  # a no-break space, as a gap
+            kind = "other"
+        elif content:
+            first, last = (content.strip().split("\n")[at].strip() for at in (0, -1))
             begin, end = lines[start].rfind(first), raw.rfind(last) + len(last)
-            if not 0 <= begin < end:  # the parser altered it (a tab, a NUL), so leave it be
+            if not (0 <= begin < end and last in raw):  # the parser altered a tab or a NUL
                 kind, begin, end = "other", 0, len(raw.rstrip())
         yield Block(number, kind, raw[begin:end], raw[:begin], raw[end:], level)
 
