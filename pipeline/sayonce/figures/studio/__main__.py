@@ -110,6 +110,8 @@ def _open(door: Door) -> None:
 
 
 if __name__ == "__main__":
+    # torch's idle threads would spin, on cores that the article's own work needs.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     door = Door(Path(sys.argv[1]))
     with suppress(Timeout), FileLock(door.lock, blocking=False):
         _open(door)
