@@ -63,6 +63,7 @@ def test_ask_shows_each_step_and_the_answers_source(sayonce, server):
         refusal(400, "registry.example/model does not support tools"),
         refusal(500, "tools param requires --jinja flag"),
         Response(400, [{"error": {"message": "Function call is missing a thought_signature"}}]),
+        refusal(400, "The `reasoning_content` in the thinking mode must be passed back"),
         "I believe it is about nine metres.",
     ],
 )

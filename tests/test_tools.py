@@ -23,7 +23,7 @@ from agents import (
 )
 from sayonce.errors import SayonceError
 from sayonce.research.tools.functions import read_file
-from sayonce.research.tools.results import read_result
+from sayonce.research.tools.results import passages_of, read_result
 from sayonce.research.tools.serving import build_app
 from scripted import Response
 from sites import Site, redirect
@@ -293,3 +293,8 @@ def test_functions_are_served_without_a_key_only_to_programs_on_this_machine(say
     # The file is missing, so that nothing would listen even if the guard failed.
     assert "SAYONCE_TOOLS_KEY" in sayonce("tools", "serve", "none.py", "--host", "0.0.0.0").error
     assert "nothing to serve" in sayonce("tools", "serve").error
+
+
+def test_a_long_result_in_chinese_is_parted_between_sentences():
+    passages = list(passages_of("屋顶上的蜜蜂每天都需要干净的水。" * 60, "Bees"))
+    assert len(passages) > 1 and all(passage.text.startswith("屋顶") for passage in passages)

@@ -30,7 +30,9 @@ class Refusal:
 
     @property
     def is_of_functions(self) -> bool:
-        return self.status in _WITHOUT_FUNCTIONS and self._says(r"\b(tool|function)")
+        """Some also refuse a call that comes back without the reasoning that led to it."""
+        about_them = self._says(r"\b(tool|function|reasoning_content)")
+        return self.status in _WITHOUT_FUNCTIONS and about_them
 
     @property
     def is_of_size(self) -> bool:
