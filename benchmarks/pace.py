@@ -2,7 +2,8 @@
 
 A reply takes all the words that its prompt allows. A section is up to 15% off its budget, and a
 sentence has 12 to 24 words, as GPT-4o's have. One paragraph in five has a fault: in turn a stock
-phrase, a bad join that only the read-through reports, and a sentence from another section.
+phrase, a bad join that only the read-through reports, and a sentence from another section. Given
+passages, it writes with their sentences.
 """
 
 import json
@@ -24,7 +25,7 @@ SENTENCE_WORDS = (12, 24)
 FAULTY_EVERY = 5
 MOST_NOTES = 6
 STOCK_PHRASE, BAD_JOIN = "Experts say that ", "As noted, "
-COPIED_RUN = 9  # words of a passage in a row, which is well short of what counts as copying
+COPIED_RUN = 18  # words of a passage in a row, which is short of what counts as copying
 UNLIMITED = {"questions": 12, "outline": 5, "title": 8, "closing_heading": 4, "subheading": 5}
 """The words in a line, where the prompt gives no figure and a sentence would be too long."""
 
@@ -68,8 +69,9 @@ class PacedAuthor:
         self._task = re.sub(r"\n@@ \{.*", "", asked.body["messages"][-1]["content"] or "")
         self._random = random.Random(asked.identity)
         self._nonsense = Author(asked.identity, "sentence")
-        shown = self._values.get("passages") or re.findall(r'^\[\d+\] "(.*)"', self._prompt, re.M)
-        self._facts = list(dict.fromkeys(fact for text in shown for fact in _sentences(text)))
+        observed = re.findall(r'^\[\d+\] "(.*)"', self._prompt, re.M)
+        self._shown = self._values.get("passages") or observed
+        self._facts = list(dict.fromkeys(fact for text in self._shown for fact in _sentences(text)))
         # With sources, a plan is made of their words, or nothing would be found for it.
         self._digest = re.findall(r"^- (.{40,})", asked.prefix, re.M)
         self._topic = "".join(re.findall(r"^Topic: (.*)", self._prompt, re.M)[:1])
@@ -84,6 +86,7 @@ class PacedAuthor:
                 lines += [self._line() for _ in range(count - len(lines))]
                 return _numbered(_first(self._limit(), line) for line in lines)
             case "points":
+                self._facts.sort(key=lambda fact: len(fact.split()) > self._limit())
                 return _numbered(f"{self._line()}." for _ in range(count))
             case "section" | "paragraph" | "introduction" | "conclusion":
                 return self._prose()
@@ -139,12 +142,14 @@ class PacedAuthor:
         return _capitalised(_first(self._limit(), f"{' '.join(start)} {self._words(12)}"))
 
     def _sentence(self) -> str:
-        return f"{self._line(self._random.randint(*SENTENCE_WORDS))}."
+        whole = len(self._facts[0].split()) if self._facts else 0
+        return f"{self._line(whole or self._random.randint(*SENTENCE_WORDS))}."
 
     def _prose(self) -> str:
         words = self._limit() * self._random.uniform(1 - LENGTH_SPREAD, 1 + LENGTH_SPREAD)
         points = self._values["points"] or [""]
-        self._facts = [f for f in self._facts if not any(_first(4, f) in p for p in points)]
+        # Backwards, or neighbours would make one copied run; and none that is a point already.
+        self._facts = [f for f in self._facts[::-1] if _first(5, f) not in self._asked.prefix]
         blocks = [
             self._paragraph(point, words / len(points), self._fault(point)) for point in points
         ]
@@ -155,6 +160,8 @@ class PacedAuthor:
 
     def _paragraph(self, opening: str, words: float, fault: str = "") -> str:
         sentences = [text for text in (opening, fault) if text]
+        own = " ".join(text for text in self._shown if _first(4, opening) in text)
+        self._facts.sort(key=lambda fact: fact not in own)
         while len(" ".join(sentences).split()) < words - sum(SENTENCE_WORDS) / 4:
             sentences.append(self._sentence())
         return " ".join(sentences) or self._sentence()
@@ -162,22 +169,30 @@ class PacedAuthor:
     def _fault(self, point: str) -> str:
         """The sentence that spoils a point's paragraph, if it is that one's turn."""
         planned = re.findall(r"^   - (.*)", self._asked.prefix, re.M)
-        if self._asked.kind != "section" or planned.index(point) % FAULTY_EVERY:
+        # The introduction, the conclusion and an added paragraph are not planned, and draw lots.
+        is_planned = self._asked.kind == "section"
+        place = planned.index(point) if is_planned else self._random.randrange(2 * FAULTY_EVERY)
+        if place % FAULTY_EVERY:
             return ""
-        if (turn := planned.index(point) // FAULTY_EVERY) % 3 == 2:
+        if (turn := place // FAULTY_EVERY) % 3 == 2:
             return planned[turn]
         sentence = self._sentence()
         return (STOCK_PHRASE, BAD_JOIN)[turn % 3] + sentence[0].lower() + sentence[1:]
 
     def _notes(self) -> str:
         quoted = int(re.findall(r"first (\d+) words", self._task)[0])
-        faulty = re.findall(rf"{BAD_JOIN}.*", self._prompt)[:MOST_NOTES]
+        text = self._prompt
+        if "in those two only" in self._task:
+            first, *_, last = self._task.split("\n## ")
+            text = first + last
+        faulty = re.findall(rf"{BAD_JOIN}.*", text)[:MOST_NOTES]
         notes = (f"join | {_first(quoted, text)} | {self._line()}" for text in faulty)
         return "\n".join(notes) or "NONE"
 
 
 def _sentences(text: str) -> list[str]:
-    return [found for found in re.findall(r"[A-Z][^\n]*?\.(?=\s|$)", text) if found.count(" ") > 6]
+    whole = re.findall(r"(?:^|(?<=[.:] ))[A-Z][^\n]*?\.(?=\s|$)", text, re.M)
+    return [found for found in whole if found.count(" ") > 6 and "://" not in found]
 
 
 def _first(count: int, text: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 from sayonce.settings import Settings
 from sayonce.text.meaning import Embedder
+from scripted import refusal
 
 TELL = "Experts say that smoke calms a colony before the hive is opened."
 PLAIN = "Smoke calms a colony before the hive is opened."
@@ -34,7 +35,29 @@ def test_the_introduction_and_conclusion_are_edited_too(write, server, monkeypat
     markdown = write().markdown
     assert f"---\n\n{PLAIN}" in markdown
     assert "Shade is key." in markdown
-    assert len(server.asked("joins")) == 1
+
+
+@pytest.mark.parametrize("kind", ["section", "conclusion"])
+def test_a_contradiction_stays_noted_when_code_patches_its_sentence(write, server, kind):
+    claim = "Full shade is pivotal for a hive, and the sun does it nothing but harm."
+
+    def with_claim(asked):
+        return f"{claim} {asked.reply(words=25)}" if asked.values["number"] < 2 else None
+
+    server.on(kind, with_claim)
+    server.on("joins", "contradiction | Full shade is pivotal for a hive | sun was advised")
+    server.on("rewrite", "")
+    record = write().json
+    (finding,) = [finding for finding in record["findings"] if finding["check"] == "joins"]
+    assert finding["quote"] == claim.replace("pivotal", "key")
+    assert record["status"] == "needs-review"
+
+
+def test_a_failure_of_the_editor_is_told_though_the_frame_ends_after_it(write, server):
+    refused = threading.Event()
+    server.on("joins", lambda _: refused.set() or refusal(400, "No such luck"))
+    server.on("introduction", lambda _: refused.wait(60) and None)
+    assert "No such luck" in write().error
 
 
 def test_a_long_section_is_written_in_pieces_with_subheadings(write, sayonce, server):
@@ -45,7 +68,7 @@ def test_a_long_section_is_written_in_pieces_with_subheadings(write, sayonce, se
     (planned.folder / "plan.json").write_text(json.dumps(plan))
 
     def piece(asked):
-        subheading = f"Matter {points.index(asked.values['points'][0])}"
+        subheading = f"Roof hives {points.index(asked.values['points'][0])}"
         return f"## Roof hives\n\n### {subheading}\n\n{asked.reply()}"
 
     server.on("section", piece)
@@ -54,7 +77,7 @@ def test_a_long_section_is_written_in_pieces_with_subheadings(write, sayonce, se
     assert sorted(point for some in owned for point in some) == sorted(points)
     lines = outcome.markdown.splitlines()
     assert [line for line in lines if line.startswith("###")] == [
-        f"### Matter {first}" for first in (1, 3, 4)
+        f"### Roof hives {first}" for first in (1, 3, 4)
     ]
     assert lines.count("## Roof hives") == 1
     assert outcome.json["words"] == pytest.approx(900, rel=0.1)

@@ -57,7 +57,7 @@ def call(started, seconds, step="draft/1", cost=0):
 
 
 def one_round(*patches):
-    return (Round(before="", after="", patches=patches),)
+    return (Round(patches=patches),)
 
 
 def test_a_report_with_nothing_to_chart_says_so_in_each_section():

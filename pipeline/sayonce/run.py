@@ -115,13 +115,7 @@ class _Run:
             writer = SectionWriter(desk, plan)
             body = await self.stage("draft", partial(self.draft, desk, writer, plan))
             figures.body.set_result(drafted := self.parse(body))
-            subject = partial(self.subject, desk, plan, body)
-            checks, rounds = switched_on(self.settings.checks), self.settings.edit_rounds
-            editor = Editor(desk.gateway, subject(UNWRITTEN), checks, writer.extend)
-            async with meanwhile(editor.edit_body(rounds, showing_whole(desk, drafted))) as editing:
-                frame = await self.stage("frame", partial(write_frame, desk, drafted))
-                figures.title.set_result(frame.title)
-                edit = await self.stage("edit", partial(self.edit, editor, editing, subject(frame)))
+            frame, edit = await self.frame_and_edit(desk, writer, plan, drafted, figures)
             post = await self.stage("figures", partial(self.illustrate, figures, edit))
         post = self.cite(post, edit)
         findings = moved(edit.open_findings, edit.markdown, post.markdown)
@@ -171,6 +165,22 @@ class _Run:
             )
         return "".join(map(_section, plan.headings, texts))
 
+    async def frame_and_edit(
+        self, desk: Desk, writer: SectionWriter, plan: Plan, body: Document, figures: Figures
+    ) -> tuple[Frame, Edit]:
+        subject = partial(self.subject, desk, plan, body.source)
+        checks, rounds = switched_on(self.settings.checks), self.settings.edit_rounds
+        editor = Editor(desk.gateway, subject(UNWRITTEN), checks, writer.extend)
+        framed: asyncio.Future[Subject] = asyncio.Future()
+        async with meanwhile(
+            editor.edit_unframed(rounds, framed, showing_whole(desk, body))
+        ) as editing:
+            frame = await self.stage("frame", partial(write_frame, desk, body))
+            figures.title.set_result(frame.title)
+            if not framed.cancelled():  # as it is once the editor has failed
+                framed.set_result(subject(frame))
+            return frame, await self.stage("edit", lambda: editing)
+
     def subject(self, desk: Desk, plan: Plan, body: str, frame: Frame) -> Subject:
         closing = _section(frame.closing_heading, frame.conclusion)
         article = Article(
@@ -196,11 +206,6 @@ class _Run:
             sourced_only=desk.sourced_only,
             unwritten=2 * frame_words(desk.brief.words) if frame is UNWRITTEN else 0,
         )
-
-    async def edit(self, editor: Editor, editing_body: Awaitable[None], draft: Subject) -> Edit:
-        await editing_body
-        editor.add_frame(draft)
-        return await editor.edit(self.settings.edit_rounds)
 
     async def illustrate(self, figures: Figures, edit: Edit) -> Illustrated:
         article = read_post(edit.markdown, self.folder.bundle.post)

@@ -40,10 +40,8 @@ class Patch(Value):
 
 
 class Round(Value):
-    """One editing pass: the Markdown before and after, and every patch tried."""
+    """One editing pass, with every patch that was tried."""
 
-    before: str
-    after: str
     patches: tuple[Patch, ...]
 
 

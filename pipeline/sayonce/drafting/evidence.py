@@ -51,9 +51,9 @@ def is_made_up(desk: Desk, sentence: str) -> bool:
     return not desk.grounds.support.weigh(sentence).supported
 
 
-def read_draft(desk: Desk, reply: Reply, footnotes: Collection[str] = ()) -> str:
+def read_draft(desk: Desk, reply: Reply, footnotes: Collection[str] = (), within: str = "") -> str:
     """`read_prose`, with calculations filled in, and no citation but the given `footnotes`."""
-    text = read_prose(reply, desk.brief.language)
+    text = read_prose(reply, desk.brief.language, within)
     if desk.grounds is None:
         return text
     document = Document.parse(
@@ -68,4 +68,4 @@ def read_draft(desk: Desk, reply: Reply, footnotes: Collection[str] = ()) -> str
             text = _NUMBERED_REFERENCE.sub(lambda m: "" if m["reference"] else m[0], text)
             block = replace(block, text=text)
         blocks += [block] if block.text else []
-    return read_prose(Reply(text=document.with_blocks(blocks).source), desk.brief.language)
+    return read_prose(Reply(text=document.with_blocks(blocks).source), desk.brief.language, within)

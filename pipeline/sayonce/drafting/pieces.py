@@ -1,13 +1,10 @@
 """Parts a long section where it needs a subheading, so that the pieces are written at once."""
 
-from collections.abc import Callable
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from math import ceil
 
 from sayonce.domain.plan import SECTION_WORDS, Section
 from sayonce.domain.search_limits import WORDS_UNDER_HEADING
-from sayonce.llm.backend import Reply
-from sayonce.text.document import Document
 from sayonce.text.meaning import Embedder
 
 
@@ -31,11 +28,3 @@ def in_pieces(section: Section, embedder: Embedder) -> list[Section]:
         )
         for run in runs
     ]
-
-
-def under_its_subheading(read: Callable[[Reply], str], section: Section, reply: Reply) -> str:
-    """`read` drops the headings that a reply opens with, but a later piece needs its own."""
-    opening = takewhile(lambda block: not block.is_prose, Document.parse(reply.text).blocks)
-    headings = [block.text for block in opening if block.kind == "heading"]
-    own = [text for text in headings if section.heading.casefold() not in text.casefold()]
-    return f"### {own[-1]}\n\n{read(reply)}" if own else read(reply)

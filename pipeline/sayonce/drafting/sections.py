@@ -8,7 +8,7 @@ from math import ceil
 
 from sayonce.domain.plan import Plan, Section
 from sayonce.drafting.evidence import passages_for, read_draft, unused_passages, within_evidence
-from sayonce.drafting.pieces import in_pieces, under_its_subheading
+from sayonce.drafting.pieces import in_pieces
 from sayonce.drafting.trimming import trimmed
 from sayonce.llm.backend import estimate_tokens
 from sayonce.llm.desk import Desk
@@ -101,7 +101,7 @@ class SectionWriter:
                 after=sections[number].heading if number < len(sections) else "",
             )
             shape = Shape(desk.tokens(piece.words) + 200)
-            read = partial(under_its_subheading, self._read, piece) if index else self._read
+            read = partial(self._read, within=piece.heading if index else "")
             return await desk.gateway.ask(
                 f"draft/{number}", self._prefix, task, shape=shape, read=read, sample=index
             )

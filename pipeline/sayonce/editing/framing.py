@@ -3,15 +3,23 @@
 from dataclasses import replace
 from itertools import count
 
-from sayonce.text.document import Block, Document, Part
+from sayonce.editing.subject import Subject
+from sayonce.text.document import Block, Part
 
 
-def with_ends_of(edited: Document, framed: Document) -> Document:
+def with_frame(edited: Subject, framed: Subject) -> Subject:
     """The body's blocks keep their ids, and so whatever the editor has learnt about them."""
-    new_ids = count(max(block.id for block in edited.blocks) + 1)
+    new_ids = count(max(block.id for block in edited.document.blocks) + 1)
 
     def renumbered(part: Part) -> list[Block]:
         return [replace(block, id=next(new_ids)) for block in part.blocks]
 
-    body = [block for part in edited.parts[1:-1] for block in part.blocks]
-    return edited.with_blocks([*renumbered(framed.parts[0]), *body, *renumbered(framed.parts[-1])])
+    first, *_, last = framed.document.parts
+    body = [block for part in edited.document.parts[1:-1] for block in part.blocks]
+    return replace(
+        framed,
+        document=edited.document.with_blocks([*renumbered(first), *body, *renumbered(last)]),
+        verdicts=edited.verdicts,
+        read_through=edited.read_through,
+        claims=edited.claims,
+    )

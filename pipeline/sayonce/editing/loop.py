@@ -1,17 +1,18 @@
 """The patch loop: check, patch what has a finding, keep the patches that hold, and go again."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from sayonce.domain.finding import Edit, Finding, Patch, Round
 from sayonce.editing.checks import joins, length, restatement, run_checks, unsupported_claim
 from sayonce.editing.claims import check_claims, claimed
-from sayonce.editing.framing import with_ends_of
-from sayonce.editing.judging import judge_pairs, read_through
+from sayonce.editing.framing import with_frame
+from sayonce.editing.judging import judge_pairs
 from sayonce.editing.overlap import measure_overlap
 from sayonce.editing.patching import Extend, patch_by_model, patch_in_code
+from sayonce.editing.read_through import Scope, followed, read_through
 from sayonce.editing.subject import Subject
 from sayonce.editing.vetting import compatible, vetted
 from sayonce.llm.backend import Message
@@ -36,62 +37,81 @@ class Editor:
     ) -> None:
         """Without `extend` nothing is added. Blocks whose ids are `protected` stay as they are."""
         self._gateway = gateway
-        self._draft = self._subject = subject
+        self._subject = subject
         self._checks = checks
         self._extend = extend
         self._protected = protected
         self._rounds: list[Round] = []
         self._passes = 0
-        self._notes: tuple[Finding, ...] | None = None
         self._lessons: dict[tuple[str, int, str, str], list[str]] = defaultdict(list)
-
-    async def edit_body(self, rounds: int, shown: Message | None) -> None:
-        """While the introduction and conclusion are being written. One pass is kept for them."""
-        first, *_, last = self._subject.document.parts
-        self._protected = {block.id for block in (*first.blocks, *last.blocks)}
-        if rounds:
-            notes, _ = await both(self._read_through(shown), self._patch_in_code())
-            await self._make_passes(rounds - 1, notes)
-
-    def add_frame(self, draft: Subject) -> None:
-        """`draft` is the whole article, with the body as it was before `edit_body`."""
-        edited = self._subject
-        self._draft, self._protected = draft, ()
-        self._subject = replace(
-            draft,
-            document=with_ends_of(edited.document, draft.document),
-            verdicts=edited.verdicts,
-            claims=edited.claims,
-        )
 
     async def edit(self, rounds: int) -> Edit:
         """`rounds` caps the passes that the model writes in. Passes in code cost nothing."""
+        draft = self._subject
         if rounds:
             await self._patch_in_code()
-            await self._make_passes(rounds, await self._read_through())
+            self._heed(await self._read(self._subject, "whole"), self._subject)
+        return await self._finish(rounds, draft)
+
+    async def edit_unframed(
+        self, rounds: int, framed: Awaitable[Subject], body: Message | None
+    ) -> Edit:
+        """`edit`, begun while the introduction and conclusion are still being written.
+
+        `framed` gives the same draft with them, and `body` is what their writer is shown.
+        """
+        if not rounds:
+            self._subject = await framed
+            return await self._finish(rounds, self._subject)
+
+        async def read_ends() -> tuple[Subject, list[Finding]]:
+            return (draft := await framed), await self._read(draft, "ends", body)
+
+        _, (draft, notes) = await both(self._edit_body(rounds - 1, body), read_ends())
+        self._subject, self._protected = with_frame(self._subject, draft), ()
+        await self._patch_in_code()
+        self._heed(notes, draft)
+        return await self._finish(rounds, draft)
+
+    async def _edit_body(self, rounds: int, body: Message | None) -> None:
+        draft = self._subject
+        first, *_, last = draft.document.parts
+        self._protected = {block.id for block in (*first.blocks, *last.blocks)}
+        notes, _ = await both(self._read(draft, "body", body), self._patch_in_code())
+        self._heed(notes, draft)
+        await self._make_passes(rounds)
+
+    async def _finish(self, rounds: int, draft: Subject) -> Edit:
+        if rounds:
+            await self._make_passes(rounds)
             await self._make_up_length()
         findings = sorted(await self._check(), key=lambda finding: finding.line)
         return Edit(
             markdown=self._subject.document.source,
             rounds=tuple(self._rounds),
             open_findings=tuple(findings),
-            overlap_before=measure_overlap(replace(self._draft, verdicts=self._subject.verdicts)),
+            overlap_before=measure_overlap(replace(draft, verdicts=self._subject.verdicts)),
             overlap_after=measure_overlap(self._subject),
             claims=tuple(self._subject.claims[text] for text in self._claimed()),
         )
 
-    async def _make_passes(self, most: int, notes: tuple[Finding, ...]) -> None:
-        self._subject = replace(self._subject, read_through=notes)
+    async def _make_passes(self, most: int) -> None:
         while self._passes < most:
             if not await self._patch_by_model(f"edit/{self._passes + 1}", self._extend):
                 break
             self._passes += 1
             await self._patch_in_code()
 
-    async def _read_through(self, shown: Message | None = None) -> tuple[Finding, ...]:
-        if self._notes is None and joins.NAME in self._checks and not self._gateway.judge.small:
-            self._notes = await read_through(self._gateway.judge, self._subject, shown)
-        return self._notes or ()
+    async def _read(
+        self, subject: Subject, scope: Scope, body: Message | None = None
+    ) -> list[Finding]:
+        if joins.NAME not in self._checks or self._gateway.judge.small:
+            return []
+        return await read_through(self._gateway.judge, subject, scope, body)
+
+    def _heed(self, notes: Iterable[Finding], read: Subject) -> None:
+        notes = (*self._subject.read_through, *followed(notes, read, self._subject))
+        self._subject = replace(self._subject, read_through=notes)
 
     async def _make_up_length(self) -> None:
         """An article that is still far short has run out of points, so come at it another way."""
@@ -196,10 +216,4 @@ class Editor:
         for patch in patches:
             if patch.lesson:
                 self._lessons_on(patch.finding).append(patch.lesson)
-        self._rounds.append(
-            Round(
-                before=before.document.source,
-                after=self._subject.document.source,
-                patches=tuple(patches),
-            )
-        )
+        self._rounds.append(Round(patches=tuple(patches)))

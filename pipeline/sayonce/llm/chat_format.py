@@ -23,10 +23,14 @@ class ChatFormat:
         if not isinstance(source, str):
             raise SayonceError(f"{name} has no chat template; name an instruction-tuned model.")
         marks = {key: config.get(key) or "" for key in ("bos_token", "eos_token")}
+        # Some checkpoints save each as an AddedToken.
+        marks |= {key: mark["content"] for key, mark in marks.items() if isinstance(mark, dict)}
         self._template = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         ).from_string(source, marks | {"add_generation_prompt": True, "enable_thinking": False})
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_truncation()  # training leaves its own settings in that file
+        self._tokenizer.no_padding()
         control = [token for token in read("tokenizer.json")["added_tokens"] if token["special"]]
         self._control = re.compile("|".join(re.escape(token["content"]) for token in control))
         ends = (read("generation_config.json") or read("config.json"))["eos_token_id"]

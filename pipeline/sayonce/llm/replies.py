@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import dropwhile
 
 from pydantic_core import from_json
 
@@ -10,7 +11,7 @@ from sayonce.llm.gateway import UnusableReplyError
 from sayonce.text.document import Block, Document
 from sayonce.text.sentences import is_whole
 from sayonce.text.tells import CHAT_LEFTOVER
-from sayonce.text.words import plain
+from sayonce.text.words import plain, words_of
 
 _LIST_ITEM = re.compile(r"(\s*)(?:#+\s*)?(?:\*\*)?(?:\d+(?:\.(?!\d)|[)、])|[-*•](?=\s))\s*(.+)")
 _RARER_ITEM = re.compile(r"(\s*)(?:\(\d+\)|\d\d?:|[a-zA-Z]\)|[IVX]+\.|[+–]|#+)\s+(.+)")
@@ -65,15 +66,21 @@ def read_yes(reply: Reply) -> bool:
     return word[1].lower() == "yes"
 
 
-def read_prose(reply: Reply, language: str) -> str:
-    """Markdown fit for a section: no heading of its own, no chat, no half sentence."""
+def read_prose(reply: Reply, language: str, within: str = "") -> str:
+    """Markdown fit for a section: no heading of its own, no chat, no half sentence.
+
+    A piece from `within` the section of that heading may open with a subheading.
+    """
     text = _unwrapped(reply.text)
     document = Document.parse("\n\n".join(_json_strings(text)) or text, language)
     blocks = [block for block in document.blocks if block.kind != "front_matter"]
-    while blocks and (
-        blocks[0].kind == "heading" or (blocks[0].is_prose and _PREAMBLE.match(blocks[0].text))
-    ):
-        blocks.pop(0)
+
+    def is_unwanted(opening: Block) -> bool:
+        if opening.kind == "heading":
+            return not within or words_of(opening.text) == words_of(within)
+        return opening.is_prose and bool(_PREAMBLE.match(opening.text))
+
+    blocks = list(dropwhile(is_unwanted, blocks))
     blocks = [tidied for block in blocks if (tidied := _tidied(block, document))]
     cut_off = reply.cut_off
     while blocks and (ending := _as_ending(blocks[-1], document, cut_off)) != blocks[-1]:

@@ -23,7 +23,7 @@ class Network:
         self._turn = threading.Lock()
 
     def load_ahead(self) -> None:
-        """In the background, unless that means a download, which Ctrl-C must be able to end."""
+        """In the background. A first download is made here, where Ctrl-C can end it."""
 
         def load() -> None:
             with suppress(Exception):  # whoever needs it tries again, and names the fault
@@ -31,6 +31,8 @@ class Network:
 
         if converted_folder(self._name, self._cache, _EDITIONS[self._kind]).exists():
             threading.Thread(target=load).start()
+        else:
+            self.encode([])
 
     @cached_property
     def config(self) -> dict[str, Any]:
