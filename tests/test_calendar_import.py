@@ -109,6 +109,26 @@ def test_a_workbook_is_read_from_its_calendar_sheet_and_rows_keep_their_numbers(
     assert "not a workbook" in load(Path("plan.csv").read_bytes()[:900]).error
 
 
+def test_a_broken_formula_is_a_bad_row_and_withdraws_nothing(load, listed):
+    load(rows("Rye,Y-05-01"))
+    with xlsxwriter.Workbook("plan.csv") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["Title", "Rye"])
+        sheet.write_column(0, 1, ["Date", "", f"{YEAR}-05-02"])
+        for cell, error in {"B2": "#REF!", "A3": "#N/A", "B4": "#VALUE!"}.items():
+            sheet.write_formula(cell, "=Z1", None, error)
+    for content in (None, rows("Rye,#REF!", "#N/A,Y-05-02", ",#VALUE!")):
+        outcome = load(content)
+        assert "Row 2 is bad: “Date” holds the spreadsheet error #REF!" in outcome.err
+        assert "2 bad" in outcome.err
+        assert listed("topic", "status") == [("Rye", "queued")]
+
+
+@pytest.mark.parametrize("typed", ["1,200", "~1 200 words", "1.2k", "1.000 - 1.400", "1200+"])
+def test_spellings_of_a_length(load, typed):
+    assert load(rows(f'Rye,Y-05-01,"{typed}"', header="Title,Date,Words")).json[0]["words"] == 1200
+
+
 def test_it_says_which_column_it_took_for_what(load):
     Path("sayonce.toml").write_text('[calendar]\nbrief = { audience = "Cooks", tone = "Dry" }')
     header = "Topic,Title,Due Date,Publish Date,Time,Keyword,Primary Keyword,Length,CTA,Notes,Tone"
@@ -139,6 +159,7 @@ def test_it_says_which_column_it_took_for_what(load):
         ("2030-05-14T06:00:00.000Z", "2030-05-14T06:00:00+00:00"),
         ("2030-05-14 06:00 Europe/Berlin", "2030-05-14T06:00:00+02:00"),
         ("2030年5月14日", "2030-05-14T09:00:00"),
+        ("2030-05-14 UTC", "2030-05-14T09:00:00+00:00"),
         ("47617.75", "2030-05-14T18:00:00"),
     ],
 )

@@ -33,11 +33,8 @@ def merge(
     posts = _without_twins(sheet.posts, outcome)
     known = match(posts, entries.values())
     seen = {entry.id for entry in known.values()}
-    outcome.absent = [
-        entry
-        for entry in entries.values()
-        if entry.is_under_way and not (entry.id in seen or entry.reason)
-    ]
+    imported = (entry for entry in entries.values() if not entry.round)
+    outcome.absent = [entry for entry in imported if entry.is_under_way and entry.id not in seen]
     for post in posts:
         old = known.get(post.number)
         same_day = old and not old.withdrawn and day_of(old.brief) == day_of(post.brief)

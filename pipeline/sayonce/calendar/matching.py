@@ -30,8 +30,8 @@ def identity(brief: Brief) -> tuple[str, str, str]:
 def match(posts: Sequence[Post], entries: Iterable[Entry]) -> dict[int, Entry]:
     """By row number. The surest signs are tried first, and no entry is given out twice."""
     posts = sorted(posts, key=lambda post: post.brief.publish_at)
-    free = {entry.id: entry for entry in sorted(entries, key=lambda entry: entry.brief.publish_at)}
-    series = _recurring(posts) | _recurring(free.values())
+    stored = sorted(entries, key=lambda entry: entry.brief.publish_at)
+    free = {entry.id: entry for entry in stored}
     matched: dict[int, Entry] = {}
 
     def pair(
@@ -50,6 +50,8 @@ def match(posts: Sequence[Post], entries: Iterable[Entry]) -> dict[int, Entry]:
                     matched[post.number] = free.pop(found.id)
 
     pair(lambda item: identity(item.brief))
+    if not free or len(matched) == len(posts):
+        return matched
     pair(lambda item: (item.id, topic_of(item.brief)))
     pair(lambda item: item.id)
     # In another file, such as next month's, a like title is more likely another post.
@@ -57,6 +59,7 @@ def match(posts: Sequence[Post], entries: Iterable[Entry]) -> dict[int, Entry]:
     wanted = [_title(post) in open_titles for post in posts if not post.finished]
     is_known = bool(matched) or 2 * sum(wanted) > len(wanted)
     if is_known:
+        series = _recurring(posts) | _recurring(stored)
         pair(_title, among=lambda entry: _title(entry) not in series)
     pair(_title, _is_nudged)
     pair(lambda item: identity(item.brief)[1:], partial(_is_renamed, is_known))

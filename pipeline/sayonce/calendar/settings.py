@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sayonce.domain.brief import Brief
-from sayonce.domain.moment import read_zone
+from sayonce.domain.moment import ZoneName
 from sayonce.domain.value import Value
 from sayonce.errors import SayonceError, explain
 from sayonce.service.settings import Cron
@@ -26,7 +26,7 @@ class BacklogSettings(Value):
 
 class CalendarSettings(Value):
     cron: Cron = "*/15 * * * *"
-    timezone: str = ""
+    timezone: ZoneName = ""
     """Of the times in a calendar. Without one, that of the machine that reads it."""
     time: datetime.time = datetime.time(9)
     """For a date that has no time."""
@@ -38,11 +38,6 @@ class CalendarSettings(Value):
     brief: dict[str, Any] = Field(default_factory=dict)
     """For whatever a row or a proposal leaves empty."""
     backlog: BacklogSettings = BacklogSettings()
-
-    @field_validator("timezone")
-    @classmethod
-    def _require_zone(cls, name: str) -> str:
-        return name and read_zone(name).key
 
     @field_validator("time", mode="before")
     @classmethod

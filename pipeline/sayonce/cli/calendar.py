@@ -1,7 +1,6 @@
 """calendar import, list, export and remove."""
 
 import json
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,16 +11,12 @@ from sayonce.cli.output import printable, say
 from sayonce.errors import SayonceError
 
 if TYPE_CHECKING:
-    from sayonce.calendar.importing import Outcome
-    from sayonce.calendar.reading.rows import Sheet
     from sayonce.calendar.settings import CalendarSettings
     from sayonce.settings import Settings
     from sayonce.store.jobs import Jobs
 
 app = typer.Typer(help="Have posts written and published on their dates.", no_args_is_help=True)
 Ids = Annotated[list[str], typer.Argument(metavar="ID...", help="As `list` shows them.")]
-
-_COMPARED = 100  # the rest are compared with the archive when they are written
 
 
 @app.command("import")
@@ -55,6 +50,7 @@ def import_calendar(
     from sayonce.calendar.reading.columns import read_choices
     from sayonce.calendar.reading.rows import read_rows
     from sayonce.calendar.reading.tables import read_table
+    from sayonce.calendar.reporting import describe, flag_duplicates
     from sayonce.domain.moment import now
     from sayonce.publishing.targets import choose_targets
     from sayonce.store.entries import Entries
@@ -71,8 +67,8 @@ def import_calendar(
     entries, today = Entries(jobs.database), calendar.local(now()).date()
     with nullcontext({e.id: e for e in entries.at()}) if dry_run else entries.changing() as stored:
         outcome = merge(rows, stored, today, include_past, prune)
-    _flag_duplicates(jobs, settings, outcome)
-    _report(rows, outcome, dry_run, prune)
+    flag_duplicates(jobs, settings, outcome)
+    say(describe(rows, outcome, dry_run, prune))
     if hurried := sum(entry.due < now() + calendar.lead for entry in outcome.queued.values()):
         say(f"Due within the lead time, and so with less of it for review: {hurried:,}.")
     briefs = [as_shown(entry.brief, calendar) for entry in outcome.queued.values()]
@@ -149,55 +145,6 @@ def open_calendar(**flags: str | None) -> tuple["Jobs", "Settings", "CalendarSet
 
     settings = load_settings(**flags)
     return Jobs.open(settings), settings, calendar_settings(settings)
-
-
-def _flag_duplicates(jobs: "Jobs", settings: "Settings", outcome: "Outcome") -> None:
-    from functools import cache
-
-    from sayonce.archive import Archive
-    from sayonce.text.meaning import Embedder
-
-    archive = cache(lambda language: Archive(jobs, Embedder(language, settings.cache), language))
-    soonest = sorted(outcome.queued.items(), key=lambda row: row[1].due)
-    for number, entry in islice(soonest, _COMPARED):
-        if earlier := next(archive(entry.brief.language).like(entry.brief.topic), None):
-            outcome.remarks.setdefault(number, f"nearly duplicates {earlier.name}")
-
-
-def _report(rows: "Sheet", outcome: "Outcome", dry_run: bool, prune: bool) -> None:
-    lines = [
-        *outcome.remarks.items(),
-        *rows.unready.items(),
-        *(
-            (p.number, f"was due on {p.brief.publish_at[:10]}: {p.brief.topic}")
-            for p in outcome.past
-        ),
-        *((number, f"is bad: {cause}") for number, cause in rows.bad.items()),
-    ]
-    report = [f"Row {number} {remark}" for number, remark in sorted(lines)]
-    if statuses := dict.fromkeys(f"“{post.finished}”" for post in rows.posts if post.finished):
-        report.append(f"Took {', '.join(islice(statuses, 20))} to mean finished.")
-    if to_do := sorted(f"“{status}”" for status in rows.open_statuses if status):
-        report.append(f"Took {', '.join(to_do[:20])} to mean still to do.")
-    if outcome.past:
-        report.append("Rows whose date has passed are queued only with --include-past.")
-    report += [f"Not in this file: {entry.id} {entry.brief.topic}" for entry in outcome.absent]
-    if outcome.absent:
-        report.append("Those are withdrawn." if prune else "Those stay; --prune withdraws them.")
-    if any(not entry.brief.publish_to for entry in outcome.queued.values()):
-        report.append("A post without a target is only written. Name one with --to.")
-    counts = {
-        "new": outcome.new,
-        "updated": outcome.updated,
-        "unchanged": outcome.unchanged,
-        "finished": outcome.finished,
-        "past": len(outcome.past),
-        "left out": len(rows.unready),
-        "bad": len(rows.bad),
-    }
-    total = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "No rows"
-    then = "This was a dry run." if dry_run else "`sayonce serve` writes and publishes what is due."
-    say("\n".join([*report, f"{total}. {then}"]))
 
 
 def _minute(moment: str) -> str:

@@ -35,10 +35,10 @@ class Entry(Value):
     """Why it goes no further. Its stage stays, so that it can come back and not be paid twice."""
 
     reason: str = ""
-    """What led the backlog to propose it. Empty for an imported row."""
+    """What led the backlog to propose it."""
     rank: int = 0
     round: str = ""
-    """The round that took it from the backlog."""
+    """The round that took it from the backlog. Empty for a post that a sheet queued."""
 
     run: str = ""
     """The flow run that writes it."""

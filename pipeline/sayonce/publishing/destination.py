@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from sayonce.domain.moment import now, read_zone
+from sayonce.domain.moment import ZoneName, now
 from sayonce.domain.publication import Fields
 from sayonce.domain.value import Value
 from sayonce.errors import SayonceError
@@ -28,17 +28,12 @@ class Target(Value):
     kind: str
     live: bool = False
     """Whether a flow may go live here."""
-    timezone: str = ""
+    timezone: ZoneName = ""
     tags: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     """For a post that names none."""
     links: int | None = Field(None, ge=0, le=20)
     sitemap: str = ""
-
-    @field_validator("timezone")
-    @classmethod
-    def _require_zone(cls, name: str) -> str:
-        return name and read_zone(name).key
 
 
 @dataclass(frozen=True)
@@ -90,6 +85,8 @@ class Destination(ABC, Generic[T]):
     table: ClassVar[type[Target]] = Target
     notice: ClassVar[datetime.timedelta] = datetime.timedelta()
     """How far ahead a post has to be scheduled."""
+    lag: ClassVar[float] = 120
+    """For how many seconds it may go on with a request whose sender is gone."""
     reminder: ClassVar[str] = ""
     """For whoever schedules a post, if it will not go live by itself."""
 

@@ -10,10 +10,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from sayonce.calendar.reading.columns import Columns, bare
-from sayonce.calendar.reading.dates import Order, read_date, settle_order
-from sayonce.calendar.reading.tables import Table
+from sayonce.calendar.reading.dates import read_date, settle_order
+from sayonce.calendar.reading.tables import SPREADSHEET_ERROR, Table
 from sayonce.calendar.settings import CalendarSettings
 from sayonce.domain.brief import Brief
+from sayonce.domain.day import Order
 from sayonce.errors import SayonceError, explain
 from sayonce.publishing.targets import choose_targets
 from sayonce.research.settings import access_for
@@ -31,8 +32,8 @@ _TICKED = re.compile(r"true|yes|y|x|1|checked|wahr|vrai|ja|oui|\d{4,}.*|.*20\d\d
 _TICKS = set("✅✔✓☑")
 _NO_DATE = {"", "tbd", "tba", "tbc", "na"}
 _PLAIN = ("audience", "keywords", "must_cover", "avoid", "tone", "language", "publish_to")
-_COUNT = r"\d{1,3}(?:[,.'’ ]\d{3})+|\d+"
-_LENGTH = re.compile(rf"(?:~|ca?\.|about)? ?({_COUNT})(?: ?(?:-|–|to) ?({_COUNT}))?\+?(?: ?words)?")
+_FIGURE = r"\d[\d,.'’ ]*"
+_LENGTH = re.compile(rf"(?:~|ca?\.|about)? ?({_FIGURE})(?:(?:-|–|to) ?({_FIGURE}))?\+? ?(?:words)?")
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,8 @@ def read_rows(
                 raise ValueError("it has more cells than the header; quote one that holds a comma")
             if finished[number]:
                 brief = _outline(topic, columns, cells, order, calendar)
+            elif fault := _broken_formula(columns, cells):
+                raise ValueError(fault)
             elif not topic:
                 if _fields(columns, cells):
                     raise ValueError("it has no topic")
@@ -112,6 +115,13 @@ def read_rows(
         else:
             sheet.posts.append(Post(number, key, brief, finished[number]))
     return sheet
+
+
+def _broken_formula(columns: Columns, cells: Sequence[str]) -> str:
+    """It must not become a topic or a keyword, nor pass for a date that somebody took out."""
+    taken = (cell for name in columns.places for cell in columns.cells(name, cells))
+    broken = ((name, text) for name, text in taken if SPREADSHEET_ERROR.fullmatch(text))
+    return next((f"“{name}” holds the spreadsheet error {text}" for name, text in broken), "")
 
 
 def _finished(columns: Columns, cells: Sequence[str]) -> str:
@@ -163,9 +173,10 @@ def _length(text: str) -> str:
     if thousands := re.fullmatch(r"(\d\d?(?:\.\d+)?) ?k(?: words)?", text.casefold()):
         return str(round(float(thousands[1]) * 1000))
     if not (typed := _LENGTH.fullmatch(text.casefold())):
-        return text
-    counts = [int(re.sub(r"\D", "", count)) for count in typed.groups() if count]
-    return str(sum(counts) // len(counts))
+        raise ValueError(f"words: {text[:40]!r} is not a length, as in 1200 or 1000-1500")
+    if not typed[2]:
+        return typed[1].strip()  # a brief knows how thousands are marked
+    return str(sum(int(re.sub(r"\D", "", end)) for end in typed.groups()) // 2)
 
 
 def _sources(text: str) -> list[str]:

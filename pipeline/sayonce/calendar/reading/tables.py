@@ -20,6 +20,7 @@ from sayonce.text.files import decode_text
 
 MAX_ROWS = 20_000
 MAX_BYTES = 64 * 1024 * 1024
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|NAME\?|(?:NULL|NUM|REF|VALUE|SPILL|CALC|ERROR)!)")
 _MAX_UNPACKED = 4 * MAX_BYTES
 _MAX_COLUMNS = 500
 _HEADER_WITHIN = 50
@@ -86,7 +87,7 @@ def _records(file: Path, text: str, separator: str, strict: bool) -> Iterator[li
 
 
 def _read_workbook(file: Path, data: bytes, chosen: Mapping[str, str], wanted: str) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as package:
         if sum(member.file_size for member in package.infolist()) > _MAX_UNPACKED:
@@ -102,7 +103,8 @@ def _read_workbook(file: Path, data: bytes, chosen: Mapping[str, str], wanted: s
 
         def records(name: str) -> Iterator[Iterable[object]]:
             found = book.get_sheet_by_name(name, load_merged_cells=False)
-            return found.iter_rows() if found.height else iter(())
+            for row in found.iter_rows(preserve_errors=True) if found.height else ():
+                yield [cell.value if isinstance(cell, CellError) else cell for cell in row]
 
         calendars = [name for name in names if _header(records(name), chosen)[0].fit[0]]
         first, *others = calendars or names[:1]
@@ -135,11 +137,16 @@ def _table(file: Path, records: Iterator[Iterable[object]], chosen: Mapping[str,
     below = (record for part in (top[header:], records) for record in part)
     for number, record in enumerate(below, header + 1):
         cells = [_text(cell) if cell != "" else "" for cell in islice(record, _MAX_COLUMNS)]
-        if any(any(map(str.isalnum, cell)) for cell in cells) and cells != columns.names:
+        if any(map(_is_content, cells)) and cells != columns.names:
             rows.append(Row(number, cells))
             if len(rows) > MAX_ROWS:
                 raise SayonceError(f"{file} is over the limit of {MAX_ROWS:,} rows. Split it.")
     return Table(columns, rows)
+
+
+def _is_content(cell: str) -> bool:
+    """A template's formulas give errors in the rows that nobody has filled in."""
+    return any(map(str.isalnum, cell)) and not SPREADSHEET_ERROR.fullmatch(cell)
 
 
 def _require_columns(file: Path, columns: Columns, chosen: Mapping[str, str]) -> None:
