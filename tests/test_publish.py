@@ -5,6 +5,8 @@ import io
 import json
 import os
 import signal
+import ssl
+import subprocess
 from html import unescape
 from itertools import count
 from pathlib import Path
@@ -26,9 +28,14 @@ from blogs.fixtures import (
     set_targets,
 )
 from blogs.reading import Reading, plain
+from blogs.relay import Relay
 from machines import command
+from programs import require
 from sayonce.publishing import publisher
+from sayonce.publishing.destination import Destination
+from sayonce.publishing.post import marker_for
 from sayonce.text.files import split_front_matter
+from served import PATIENCE, eventually
 
 TAGS = {"R&D", "C++", "C#", "C", "no", "3.10", "🐝 bees", "a, b", "one", "two", "100%ab"}
 
@@ -245,7 +252,7 @@ def test_a_post_that_a_person_took_down_stays_down(blog, publish, sayonce):
     assert "was deleted" in sayonce("publish", file, "--to", "blog").error
     assert blog.posts() == []
     publish(file, "--force")
-    assert [post["status"] for post in blog.posts()] == ["draft"]
+    assert [(post["status"], post["slug"]) for post in blog.posts()] == [("draft", "keeping-bees")]
 
 
 @everywhere
@@ -316,6 +323,68 @@ def test_with_each_reply_to_an_update_lost_in_turn_the_post_stays_live(
         publish(post_file(changed.replace("water", "shade")))
         assert_once(blog, f"shade {lost}")
     assert lost > 3
+
+
+@on(*SERVERS)
+def test_a_post_that_is_stored_long_after_the_connection_broke_gets_no_twin(
+    blog, publish, monkeypatch
+):
+    def creates(method, path):
+        return method == "POST" and path.rstrip("/").endswith("posts")
+
+    def delays(*request):
+        if creates(*request):
+            blog.relay.reset()
+            return lambda: eventually(lambda: len(blog.relay.requests) > 5, "several looks")
+        return None
+
+    monkeypatch.setattr(Destination, "lag", PATIENCE)
+    blog.relay.reset(delays=delays)
+    publish(post_file(), "--live")
+    assert_once(blog, "water")
+    assert sum(creates(*request) for request in blog.relay.requests) == 1
+
+
+@on("ghost")
+def test_a_post_that_was_refused_is_not_waited_for(blog, publish, sayonce, monkeypatch):
+    monkeypatch.setattr(Destination, "lag", PATIENCE)
+    file = post_file(SHORT.replace("Keeping bees", "Long " * 60 + "\nslug: keeping-bees"))
+    assert "answered 422" in sayonce("publish", file, "--to", "blog").error
+    assert "Waiting" not in sayonce("publish", post_file(), "--to", "blog", "--live").err
+    assert_once(blog, "water")
+
+
+@on(*SERVERS)
+def test_a_key_is_found_among_many_that_begin_with_it(blog, publish, monkeypatch):
+    for number in range(10, 25):
+        blog.add("Theirs", f"post-{number}", marker_for(f"n{number}"))
+    publish(file := post_file("---\npublish_id: n1\n---\n# Ours\n\nText."))
+    monkeypatch.setenv("SAYONCE_HOME", str(Path("another").resolve()))
+    assert publish(file)["action"] == "unchanged"
+
+
+@on(*SERVERS)
+def test_a_draft_keeps_its_slug_under_a_new_title(blog, publish):
+    publish(file := post_file())
+    edit(file, "Keeping bees", "Hives up high")
+    publish(file)
+    assert [(p["title"], p["slug"]) for p in blog.posts()] == [("Hives up high", "keeping-bees")]
+
+
+@on(*SERVERS)
+def test_over_https_only_a_trusted_host_gets_the_credentials(blog, publish, sayonce, monkeypatch):
+    require("openssl")
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*make.split(), *names], check=True, capture_output=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain("cert.pem", "key.pem")
+    with Relay(blog.url, tls=tls) as front:
+        set_targets(blog=blog.table | {"url": front.url})
+        assert "SSL_CERT_FILE" in sayonce("publish", file := post_file(), "--to", "blog").error
+        assert front.requests == []
+        monkeypatch.setenv("SSL_CERT_FILE", "cert.pem")
+        assert [publish(file, "--live")["action"] for _ in range(2)] == ["created", "unchanged"]
+    assert_once(blog, "water")
 
 
 def die_after(steps, *arguments):

@@ -119,13 +119,15 @@ def test_next_months_post_in_last_months_file_replaces_nothing(blog, publish, sa
 def test_a_jekyll_post_keeps_its_name_and_loses_its_comments(blog, publish):
     text = (
         "---\ntitle: Hello\ncategories: jekyll update\n---\nOne<!-- ask *Bob* --> `<!-- a -->`.\n"
-        "<!--more-->\n\n<!--\nA note\n\nof two parts\n-->\n\n<!-- too --> Two.\n"
+        "<!--more-->\n\n<!--\nA note\n\nof two parts\n-->\n\n<!-- too --> Two.\n\n"
+        "- <!-- A third\n\n  note --> Three\n  *four*.\n"
     )
     publish(post_file(text, "old/2020-03-04-welcome-here.markdown"), "--live")
     (post,) = blog.posts()
     assert (post["slug"], post["categories"]) == ("welcome-here", ["jekyll", "update"])
     assert post["date"].date() == datetime.date(2020, 3, 4)
-    assert post["text"].rpartition("---")[2].split() == ["One", "`<!--", "a", "-->`.", "Two."]
+    shown = post["text"].rpartition("---")[2].split()
+    assert " ".join(shown) == "One `<!-- a -->`. Two. - Three *four*."
 
 
 @on("hugo")
@@ -135,6 +137,20 @@ def test_a_flow_that_names_no_time_keeps_a_schedule(blog, publish):
     jobs, wish = open_jobs(), Wish(live=True, attended=False)
     post = open_parcel(jobs, str(file), load_settings(), wish).post
     assert deliver(jobs, post, "blog", load_settings(), wish).status == "scheduled"
+
+
+@on("hugo", "site")
+def test_a_flow_holds_back_a_doubtful_text_only_if_the_live_post_lacks_it(blog, publish):
+    def by_a_flow():
+        jobs, wish = open_jobs(), Wish(live=True, attended=False, held="it needs review")
+        post = open_parcel(jobs, str(file), load_settings(), wish).post
+        return deliver(jobs, post, "blog", load_settings(), wish)
+
+    publish(file := post_file(), "--live")
+    assert (by_a_flow().action, by_a_flow().status) == ("unchanged", "live")
+    edit(file, "water", "shade")
+    assert "needs review" in by_a_flow().error
+    assert "water" in blog.posts()[0]["text"]
 
 
 @on("hugo")
@@ -206,6 +222,9 @@ def test_only_images_in_the_posts_folder_are_published(blog, sayonce, place, pat
         ("---\ntitle: x\ndate: 01/02/2030\n---\nText.", [], "is not a time"),
         ("---\ntitle: x\npublish_id: ../up\n---\nText.", [], "publish_id"),
         (SHORT, ["--at", "tomorrow"], "is not a time"),
+        (SHORT, ["--at", "14. marraskuuta 2035"], "is not a time"),
+        (SHORT, ["--at", "04/05/2035"], "write 2035-04-05 or 2035-05-04"),
+        (SHORT, ["--at", "2035-01-01 09:00 CST"], "unclear zone"),
         (SHORT, ["--at", "2035-03-11 02:30"], "skip or repeat"),
         (SHORT, ["--at", "2035-11-04 01:30"], "skip or repeat"),
         (SHORT, ["--at", "2035-01-01 09:00 Mars/Olympus"], "not a time zone"),
@@ -227,6 +246,8 @@ def test_bad_input_is_refused_with_its_cause(blog, sayonce, text, flags, cause):
         "2030-05-17 America/Chicago",
         "May 17th, 2030 5:00 PM UTC",
         "17 May 2030, 17:00Z",
+        "17.05.2030 12:00-05:00",
+        "17. Mai 2030 um 19:00 Uhr (GMT+2)",
     ],
 )
 def test_times_as_people_type_them(typed):

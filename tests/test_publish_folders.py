@@ -107,6 +107,60 @@ def test_a_site_that_would_show_a_hidden_post_is_refused(blog, sayonce, setting,
     assert blog.posts() == blog.images() == []
 
 
+@on("hugo")
+def test_every_layer_of_the_configuration_counts_and_no_nested_setting(blog, sayonce, publish):
+    blog.put("config/_default/hugo.yaml", "params:\n  buildDrafts: true\n  timeZone: Asia/Tokyo")
+    assert publish(post_file(), "--at", "2035-01-15 09:00")["date"].endswith("09:00:00-05:00")
+    publish(post_file("# A draft\n\nNot yet.", "draft/post.md"))
+    blog.put("config/production/hugo.json", '{"builddrafts": true}')
+    blog.build()
+    assert (blog.served / "posts/a-draft").exists()
+    refused = sayonce("publish", post_file("# Another\n\nNor this.", "b/post.md"), "--to", "blog")
+    assert "hugo.json sets buildDrafts" in refused.error
+
+
+WORM_BIN = "# Composting indoors\n\nYou can build a worm bin from two boxes."
+
+
+@pytest.mark.parametrize(
+    ("blog", "name", "field"),
+    [
+        ("hugo", "content/posts/bin.md", "Draft: true"),
+        ("hugo", "content/posts/bin.md", "pubdate: 2099-01-01"),
+        ("hugo", "content/posts/bin.md", "date: Thu Jan  1 09:00:00 2099"),
+        ("jekyll", "_posts/2099-01-01-bin.md", ""),
+    ],
+    indirect=["blog"],
+)
+def test_a_post_that_is_not_built_gets_no_link(blog, publish, name, field):
+    blog.put(name, f"---\ntitle: How to build a worm bin\n{field}\n---\nTheirs.")
+    set_targets(blog=blog.table | {"links": 1})
+    assert publish(post_file(WORM_BIN), "--live")["links"] == []
+
+
+@on("hugo")
+def test_a_zone_that_only_the_generator_knows_stops_nothing(blog, publish):
+    blog.put("hugo.toml", 'timeZone = "Local"')
+    blog.put("content/posts/bin.md", "---\ntitle: Build a worm bin\ndate: 2020-01-01\n---\nA.")
+    set_targets(blog=blog.table | {"links": 1})
+    assert len(publish(post_file(WORM_BIN))["links"]) == 1
+
+
+@on("hugo")
+def test_a_link_holds_where_each_language_has_its_content_folder(blog, publish):
+    blog.put("hugo.toml", blog.skeleton()["hugo.toml"] + 'languages.en.contentDir = "content/en"')
+    blog.put("content/en/posts/bin.md", "---\ntitle: How to build a worm bin\nslug: bin\n---\nA.")
+    set_targets(blog=blog.table | {"links": 1, "section": "content/en/posts"})
+    publish(post_file(WORM_BIN), "--live")
+    assert Reading(blog.page(blog.posts()[1])).link("build a worm bin") == "/blog/posts/bin/"
+
+
+@on("site")
+def test_a_control_character_in_a_field_does_not_break_the_feed(blog, publish):
+    publish(post_file('---\ntitle: "In C:\\bin"\ntags: ["\\a b"]\n---\nText.'), "--live")
+    assert listed(blog)[0] == ["In C: in"]
+
+
 @on("jekyll")
 def test_a_scheduled_post_is_not_pushed_on_githubs_default(blog, remote, sayonce):
     refused = sayonce("publish", post_file(), "--to", "blog", "--at", "2035-01-15")
@@ -145,7 +199,7 @@ def test_force_spares_a_post_that_has_taken_a_deleted_ones_place(blog, publish, 
 @on("site")
 def test_the_same_command_releases_a_post_whose_time_has_come(blog, publish, monkeypatch):
     publish(file := post_file(), "--at", "2035-01-15 09:00")
-    for module in ("destination", "release"):
+    for module in ("destination", "release", "kinds.site"):
         later = datetime.datetime(2036, 1, 1, tzinfo=datetime.UTC)
         monkeypatch.setattr(f"sayonce.publishing.{module}.now", lambda later=later: later)
     receipt = publish(file, "--at", "2035-01-15 09:00")
@@ -203,7 +257,7 @@ def test_a_scheduled_post_comes_out_with_the_next_publishing_and_keeps_its_edits
     assert listed(blog)[0] == []
 
     later = datetime.datetime(2035, 1, 15, 14, tzinfo=datetime.UTC)
-    monkeypatch.setattr("sayonce.publishing.destination.now", lambda: later)
+    monkeypatch.setattr("sayonce.publishing.kinds.site.now", lambda: later)
     publish(post_file("# Another\n\nA draft.", "other/post.md"))
     assert listed(blog)[0] == ["Keeping bees"]
     page = (blog.path / "posts/keeping-bees/index.html").read_text("utf-8")

@@ -11,6 +11,7 @@ from blogs.folders import start_folder
 from blogs.ghost import start_ghost
 from blogs.wordpress import start_wordpress
 from sayonce.publishing import publisher
+from sayonce.publishing.destination import Destination
 
 SERVERS = ("wordpress", "ghost")
 FOLDERS = ("hugo", "jekyll", "site")
@@ -59,6 +60,7 @@ def blog(request, started, isolated, monkeypatch):
     """Retries do not wait."""
     monkeypatch.setattr(publisher, "RETRY_WAITS", (0, 0))
     monkeypatch.setattr(publisher, "SETTLING_SECONDS", 0)
+    monkeypatch.setattr(Destination, "lag", 0)
     blog = started(request.param)
     blog.reset()
     for name, value in blog.variables.items():

@@ -90,7 +90,7 @@ class Ghost:
         self.relay.reset()
 
     def posts(self):
-        query = {"formats": "lexical", "order": "created_at asc, id asc"}
+        query = {"formats": "lexical", "order": "created_at asc, id asc", "limit": 100}
         return [
             post
             | {
@@ -110,9 +110,9 @@ class Ghost:
     def page(self, post):
         return httpx.get(post["url"], timeout=PATIENCE).raise_for_status().text
 
-    def add(self, title, slug):
+    def add(self, title, slug, marker=""):
         post = {"title": title, "slug": slug, "html": "<p>Theirs.</p>", "status": "published"}
-        self.api("POST", "posts", {"source": "html"}, posts=post)
+        self.api("POST", "posts", {"source": "html"}, posts=post | {"codeinjection_foot": marker})
 
     def change(self, post, **fields):
         self.api("PUT", f"posts/{post['id']}", posts=fields | {"updated_at": post["updated_at"]})

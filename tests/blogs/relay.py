@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socket import SHUT_RDWR
 
 import httpx
 
@@ -12,16 +13,22 @@ _OWN_HEADERS = ("connection", "content-length", "transfer-encoding", "content-en
 
 
 class Relay:
-    """`loses` is asked after each request has been carried out, with its number from 1."""
+    """`loses` is asked after each request has been carried out, with its number from 1.
 
-    def __init__(self, behind, socket=None):
+    `delays` is asked before, with its method and path. It may give a function that waits, and
+    the request is then carried out only after its connection has broken and the wait is over.
+    """
+
+    def __init__(self, behind, socket=None, tls=None):
         self.behind = httpx.Client(
             base_url=behind, transport=httpx.HTTPTransport(uds=socket), timeout=PATIENCE
         )
         self.reset()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.relay = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
@@ -32,9 +39,9 @@ class Relay:
         self._http.server_close()
         self.behind.close()
 
-    def reset(self, loses=lambda number: False):
+    def reset(self, loses=lambda number: False, delays=lambda method, path: None):
         self.requests = []
-        self.loses = loses
+        self.loses, self.delays = loses, delays
 
     @property
     def writes(self):
@@ -52,6 +59,9 @@ class _Handler(BaseHTTPRequestHandler):
             headers=self.headers.items(),
             content=sent,
         )
+        if wait := relay.delays(self.command, self.path):
+            self.connection.shutdown(SHUT_RDWR)
+            wait()
         try:
             response = relay.behind.send(request)
         except httpx.TransportError:  # it is still starting

@@ -138,8 +138,8 @@ class WordPress:
     def page(self, post):
         return httpx.get(post["url"], timeout=PATIENCE).raise_for_status().text
 
-    def add(self, title, slug):
-        body = {"title": title, "slug": slug, "content": "Theirs.", "status": "publish"}
+    def add(self, title, slug, marker=""):
+        body = {"title": title, "slug": slug, "content": f"Theirs.{marker}", "status": "publish"}
         self.api("POST", "posts", body)
 
     def replace(self, post, old, new):

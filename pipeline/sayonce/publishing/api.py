@@ -12,7 +12,7 @@ from sayonce.errors import SayonceError
 from sayonce.publishing.destination import InterruptionError, Target
 
 _TIMEOUT = httpx.Timeout(120, connect=15)  # longer than PHP lets a request run
-_BUSY = (408, 429, 502, 503, 504)
+_BUSY = (408, 429, 502, 503, 504, 520, 522, 524)  # the last three are Cloudflare's
 
 
 class WebTarget(Target):
@@ -108,9 +108,10 @@ class Api:
         try:
             response = self._http.request(method, url, **request)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            raise SayonceError(
-                f"Cannot reach {self._site}: {error}. Check the target's url."
-            ) from None
+            advice = "Check the target's url."
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                advice += " To trust an authority of your own, name its file in SSL_CERT_FILE."
+            raise SayonceError(f"Cannot reach {self._site}: {error}. {advice}") from None
         except httpx.RequestError as error:
             raise InterruptionError(
                 f"The reply from {self._site} was lost ({type(error).__name__}). Publish again."

@@ -1,5 +1,7 @@
 """Parses a post without its HTML comments, which are notes that no reader was meant to see."""
 
+from bisect import bisect_left
+
 from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.rules_inline import StateInline, html_inline
 from markdown_it.token import Token
@@ -23,9 +25,16 @@ def _whole_lines(state: StateBlock, line: int, last_line: int, silent: bool) -> 
     start = state.bMarks[line] + state.tShift[line]
     if not state.src.startswith("<!--", start) or (end := state.src.find("-->", start)) < 0:
         return False
-    # Text after it on the same line would be swallowed with it.
-    follows = state.src[end + len("-->") : end + 80].partition("\n")[0].strip()
-    return not follows and html_block(state, line, last_line, silent)
+    end += len("-->")
+    closing = bisect_left(state.eMarks, end, line)
+    if not state.src[end : state.eMarks[closing]].strip():
+        return html_block(state, line, last_line, silent)
+    if not line < closing < last_line:
+        return False
+    if not silent:  # the text that follows it on its last line begins a block
+        state.bMarks[closing], state.tShift[closing] = state.skipSpaces(end), 0
+        state.sCount[closing], state.line = state.blkIndent, closing
+    return True
 
 
 def _in_a_line(state: StateInline, silent: bool) -> bool:

@@ -4,6 +4,7 @@ Every step first looks at what is there, so after a lost reply or a kill the cur
 """
 
 import datetime
+import logging
 import time
 from dataclasses import replace
 from itertools import count
@@ -11,13 +12,16 @@ from typing import Any
 
 from sayonce.errors import SayonceError
 from sayonce.publishing.destination import Copy, Destination, InterruptionError, Packed
+from sayonce.publishing.edits import refuse_to_undo
 from sayonce.publishing.post import Post
 from sayonce.publishing.receipt import DifferenceError, Receipt, difference, differing
 from sayonce.publishing.release import Release, Wish, decide
 from sayonce.store.publications import Publications
 
+log = logging.getLogger(__name__)
+
 RETRY_WAITS = (5, 20)
-SETTLING_SECONDS = 5  # for a request that outlived the process that sent it
+SETTLING_SECONDS = 5  # between looks for what a request without a reply may yet do
 _REACH = {"trashed": 0, "draft": 0, "scheduled": 1, "live": 2}
 
 
@@ -27,7 +31,7 @@ def publish(
     with publications.holding():
         publishing = _Publishing(post.key, destination, publications, wish)
         if (tried := publishing.record.tried) and abs(time.time() - tried) < SETTLING_SECONDS:
-            time.sleep(SETTLING_SECONDS)
+            time.sleep(min(SETTLING_SECONDS, destination.lag))
         for wait in RETRY_WAITS:
             try:
                 return publishing.attempt(post)
@@ -48,7 +52,7 @@ class _Publishing:
         self.receipt = Receipt()
 
     def attempt(self, post: Post) -> Receipt:
-        copy = self._find(post)
+        copy = self._find(post) or self._await_draft(post)
         release = decide(self.wish, self.destination, copy, post.date, self.record.asked)
         slug = self._free_slug(post, copy)
         is_numbered = post.may_renumber and slug != post.slug
@@ -56,7 +60,7 @@ class _Publishing:
         post = replace(post, slug=slug, date=release.date)
         uploads, missing = self._find_images(post, copy)
         packed = self.destination.pack(post, uploads, copy)
-        self._refuse_to_undo(copy, release, packed)
+        self._require_consent(copy, release, packed)
         self._count(copy, release, packed, missing)
         if self.wish.dry_run:
             receipt = self._forecast(copy, release, packed)
@@ -65,7 +69,7 @@ class _Publishing:
                 uploads |= {name: self._upload(post, name, copy) for name in missing}
                 copy = copy and self._find(post)  # uploading leaves a person time to edit
                 packed = self.destination.pack(post, uploads, copy)
-                self._refuse_to_undo(copy, release, packed)
+                self._require_consent(copy, release, packed)
             copy = self._release(self._save(copy, packed), release)
             self._note_seen(copy, begun=None, tried=None, asked=release.asked)
             self.destination.finish(copy)
@@ -100,6 +104,21 @@ class _Publishing:
         is_ours = copy and (copy.key == post.key if copy.key else post.goes_by(copy.slug))
         return copy if is_ours or not self.record.copy_id else self.destination.find(post.key, "")
 
+    def _await_draft(self, post: Post) -> Copy | None:
+        """A request to create it that got no reply may still be carried out, and make a twin."""
+        record = self.record
+        if record.copy_id or not (record.sent and record.tried) or self.wish.dry_run:
+            return None
+        deadline = min(record.tried, time.time()) + self.destination.lag
+        if time.time() < deadline:
+            log.info("Waiting to see whether a request that got no reply has made the post.")
+        while time.time() < deadline:
+            time.sleep(SETTLING_SECONDS)
+            if copy := self._find(post):
+                return copy
+        self._note(sent={})
+        return None
+
     def _free_slug(self, post: Post, copy: Copy | None) -> str:
         if copy and copy.slug and (post.slug_is_from_title or post.goes_by(copy.slug)):
             return copy.slug
@@ -123,40 +142,14 @@ class _Publishing:
         missing = [name for name, upload in found.items() if upload is None]
         return {name: upload for name, upload in found.items() if upload is not None}, missing
 
-    def _refuse_to_undo(self, copy: Copy | None, release: Release, packed: Packed) -> None:
-        """Stop if a person has changed the post there, or taken it away."""
-        record = self.record
-        if self.wish.force:
-            return
-        if (record.copy_id and not copy) or (copy and copy.status == "trashed"):
-            raise SayonceError("The post was deleted there. To bring it back, pass --force.")
-        if copy is None:
-            return
-        if record.released and not copy.is_released and release.status != "draft":
-            raise SayonceError("The post was unpublished there. To undo that, pass --force.")
-        if not (record.seen or record.sent):
-            if unknown := differing(packed.fields, copy.fields):
-                raise DifferenceError(
-                    f"{copy.address} was published from another database, and differs. "
-                    "If nobody has edited it there, pass --force.",
-                    difference(packed.fields, copy.fields, unknown, ("to be sent", "there now")),
-                )
-            return
-        # Each field alone, since a save may be several requests.
-        edited = [
-            name
-            for name, ours in packed.fields.items()
-            if (name in record.seen or name in record.sent)
-            and copy.fields.get(name, "")
-            not in (record.seen.get(name), record.sent.get(name), ours)
-        ]
-        if edited:
-            labels = ("as published", "there now")
-            raise DifferenceError(
-                f"The post was edited at {copy.address}. "
-                "Make the same change in the article, or pass --force to overwrite it.",
-                difference(record.sent | record.seen, copy.fields, edited, labels),
+    def _require_consent(self, copy: Copy | None, release: Release, packed: Packed) -> None:
+        if self.wish.held and copy and copy.is_released and differing(packed.fields, copy.fields):
+            raise SayonceError(
+                f"The post is {copy.status}, and {self.wish.held}. "
+                "To update it, run `sayonce publish`."
             )
+        if not self.wish.force:
+            refuse_to_undo(self.record, copy, release.status, packed.fields)
 
     def _upload(self, post: Post, name: str, copy: Copy | None) -> Any:
         self._note_attempt()
@@ -167,7 +160,13 @@ class _Publishing:
             return copy
         before = {"seen": copy.fields, "copy_id": copy.id} if copy else {"seen": {}, "copy_id": ""}
         self._note_attempt(sent=packed.fields, released=self._was_released(copy), **before)
-        copy = self._read_back(packed.save())
+        try:
+            copy_id = packed.save()
+        except SayonceError as error:
+            if not (copy or isinstance(error, InterruptionError)):  # no draft is on its way
+                self._note(sent={})
+            raise
+        copy = self._read_back(copy_id)
         if damaged := differing(packed.fields, copy.fields):
             self._note_seen(copy)  # or the damage would pass for a person's edit
             raise DifferenceError(

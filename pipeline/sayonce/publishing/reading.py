@@ -61,7 +61,7 @@ class PostFile:
         value = _field(self.fields if fields is None else fields, name) or ""
         if not isinstance(value, str):
             raise self._fault(f"{name} must be text; put quotes around it")
-        return " ".join(value.split())
+        return _one_line(value)
 
     @property
     def slug(self) -> str:
@@ -126,7 +126,7 @@ class PostFile:
         items = re.split(between, typed) if isinstance(typed, str) else typed
         if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
             raise self._fault(f"{name} must be a list of names; put quotes around each")
-        return distinct(*(" ".join(item.split()) for item in items))
+        return distinct(*map(_one_line, items))
 
     def _picture(self, name: str, gallery: Gallery) -> Picture | None:
         if not (typed := _field(self.fields, name)):
@@ -148,6 +148,11 @@ class PostFile:
 
     def _fault(self, cause: str) -> SayonceError:
         return SayonceError(f"Correct the front matter of {self.file}: {cause}.")
+
+
+def _one_line(text: str) -> str:
+    """In double quotes, YAML takes the \\b of C:\\bin for a control character."""
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def _field(fields: dict[str, Any], name: str) -> Any:

@@ -82,9 +82,7 @@ def _kept(
 ) -> Release | None:
     """For a live or scheduled post. None if it is to be given another time."""
     if wish.held:
-        raise SayonceError(
-            f"The post is {copy.status}, and {wish.held}. To update it, run `sayonce publish`."
-        )
+        return Release(copy.status)
     if copy.status == "live" and at and at > now():
         return Release("live", note="It is live already, so it keeps its date.")
     if is_repeated or (at and at == copy.date):

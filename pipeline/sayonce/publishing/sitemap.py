@@ -27,8 +27,8 @@ class Sitemap:
 
     def pages(self) -> Iterator[Page]:
         queue = [self._source]
-        for number, source in enumerate(queue):
-            if number == _MOST_SITEMAPS:
+        for source in queue:
+            if len(queue) > _MOST_SITEMAPS:
                 raise SayonceError(
                     f"{self._source} lists over {_MOST_SITEMAPS} sitemaps. Name that of the posts."
                 )

@@ -31,6 +31,8 @@ T = TypeVar("T", bound=FolderTarget)
 class FolderDestination(Destination[T]):
     """A post is one file, written last and whole, and a folder of the images that it names."""
 
+    lag = 0
+
     @property
     def address(self) -> str:
         return str(self.target.path)

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -18,6 +19,7 @@ from sayonce.publishing.destination import Copy, Packed, Page, Status
 from sayonce.publishing.formats.markdown import Markdown
 from sayonce.publishing.formats.tree import Figure
 from sayonce.publishing.front_matter import lines_of, peek, read_front_matter, with_front_matter
+from sayonce.publishing.kinds.configuration import Configuration, is_on, lowered
 from sayonce.publishing.kinds.folder import (
     FolderDestination,
     FolderTarget,
@@ -55,7 +57,8 @@ class Generator(FolderDestination[GeneratorTarget]):
     table = GeneratorTarget
     reminder = "It appears with the first build of the site after that time."
     default_section: ClassVar[str]
-    configurations: ClassVar[tuple[str, ...]]
+    configurations: ClassVar[tuple[tuple[str, ...], ...]]
+    """Layers of files, each of which overrides those before it. Of each, the first one is read."""
     draft_field: ClassVar[tuple[str, bool]]
     """The field that hides a post, and the value at which it does."""
     showing: ClassVar[dict[Status, str]]
@@ -80,9 +83,9 @@ class Generator(FolderDestination[GeneratorTarget]):
     def translate(self, post: Post, images: Path) -> tuple[dict[str, Any], Markdown]:
         """The generator's own fields, and its kind of Markdown."""
 
+    @abstractmethod
     def is_page(self, file: Path, fields: dict[str, Any]) -> bool:
         """Beyond doubt, since a reference to anything else fails the site's build."""
-        return True
 
     @property
     def section(self) -> Path:
@@ -93,12 +96,12 @@ class Generator(FolderDestination[GeneratorTarget]):
         return str(self.section)
 
     @cached_property
-    def configuration(self) -> Path:
-        files = (self.target.path / name for name in self.configurations)
-        if file := next(filter(Path.is_file, files), None):
-            return file
+    def configuration(self) -> Configuration:
+        layers = ((self.target.path / name for name in layer) for layer in self.configurations)
+        if files := [file for layer in layers for file in islice(filter(Path.is_file, layer), 1)]:
+            return Configuration(files)
         raise SayonceError(
-            f"{self.target.path} has no {self.configurations[0]}. "
+            f"{self.target.path} has no {self.configurations[0][0]}. "
             f"Set the target's path to the top of your {type(self).__name__} site."
         )
 
@@ -106,7 +109,7 @@ class Generator(FolderDestination[GeneratorTarget]):
         self.require_writable()
         if self.target.commit or self.target.push:
             Git(self.target.path).check(self.target.push)
-        return f"{self.configuration} found; posts go to {self.section}"
+        return f"{self.configuration.files[0]} found; posts go to {self.section}"
 
     def images_folder(self, post: Post, copy: Copy | None) -> Path:
         return self.folder_for(self._file_of(post, copy), post.key)
@@ -156,28 +159,25 @@ class Generator(FolderDestination[GeneratorTarget]):
         write_whole(self.target.path / copy.id, matter + end + body)
 
     def timezone(self) -> datetime.tzinfo | None:
-        return read_zone(name) if (name := self.setting("timezone")) else None
+        with suppress(ValueError):  # none, or one such as Hugo's "Local"
+            return read_zone(str(self.configuration.get("timezone")))
+        return None
 
     def require_hidden(self, status: Status) -> None:
-        if status != "live" and self.setting(name := self.showing[status]).lower() == "true":
+        if status != "live" and is_on(self.configuration.get(name := self.showing[status])):
             raise SayonceError(
-                f"{self.configuration} sets {name}, so readers would see the post at once. "
-                "Turn that off, or publish with --live."
+                f"{self.configuration.file_of(name)} sets {name}, so readers would see the post "
+                "at once. Turn that off, or publish with --live."
             )
-
-    def setting(self, name: str) -> str:
-        """From the site's configuration, in TOML, YAML or JSON."""
-        text = self.configuration.read_text("utf-8-sig", errors="replace")
-        found = re.search(rf"""(?im)^[ "]*{name}"? *[:=] *["']?([\w/+-]+)""", text)
-        return found[1] if found else ""
 
     def pages(self) -> Iterator[Page]:
         for file, text in self._posts():
             with suppress(SayonceError):  # front matter that is not ours to judge
-                fields = read_front_matter(text, file)[0]
+                fields = lowered(read_front_matter(text, file)[0])
                 title, slug = fields.get("title"), fields.get("slug") or self.slug_from(file)
-                is_built = self._state_of(fields)[0] == "live" and self.is_page(file, fields)
-                if isinstance(title, str) and is_built:
+                status, date = self._state_of(fields)
+                is_live = status == "live" and (date or "date" not in fields)
+                if isinstance(title, str) and is_live and self.is_page(file, fields):
                     yield Page(self.reference_to(file), title, str(slug))
 
     def finish(self, copy: Copy) -> None:
@@ -227,7 +227,7 @@ class Generator(FolderDestination[GeneratorTarget]):
             date = read_moment(str(fields.get("date")))
             date = date.replace(tzinfo=date.tzinfo or self.timezone() or datetime.UTC)
         name, hidden = self.draft_field
-        if name in fields and (str(fields[name]).lower() in ("true", "yes", "on")) == hidden:
+        if name in fields and is_on(fields[name]) == hidden:
             return "draft", date
         return "scheduled" if date and date > now() else "live", date
 

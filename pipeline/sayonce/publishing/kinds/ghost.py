@@ -62,7 +62,7 @@ class Ghost(Destination[GhostTarget]):
         return f"{self.address} takes the key, and runs Ghost {self._site['version']}"
 
     def find(self, key: str, copy_id: str) -> Copy | None:
-        marked = f"codeinjection_foot:~'sayonce:{key}'"
+        marked = f"codeinjection_foot:~'sayonce:{key} '"  # the space ends the key
         copies = self._copies(f"id:'{copy_id}'" if copy_id else marked)
         return next((copy for copy in copies if copy_id or copy.key == key), None)
 

@@ -1,12 +1,14 @@
 """Hugo: a page bundle."""
 
 import re
+from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar
 
 from sayonce.publishing.destination import Copy
 from sayonce.publishing.formats.markdown import Markdown
 from sayonce.publishing.formats.tree import Figure
+from sayonce.publishing.kinds.configuration import lowered
 from sayonce.publishing.kinds.generator import CONTENT_SUFFIXES, Generator
 from sayonce.publishing.post import Post
 
@@ -15,7 +17,9 @@ _SHORTCODE = re.compile(
 )
 # Hugo's own escape needs both ends of a shortcode. For the rest, it is made to print one character.
 _CHARACTERS = {"{": "open_brace", "!": "exclamation_mark"}
-_BUILD_TERMS = {"publishdate", "expirydate", "headless", "build", "_build"}
+_CONFIGURATION_SUFFIXES = (".toml", ".yaml", ".yml", ".json")
+_DATES = {"publishdate", "pubdate", "published", "expirydate", "unpublishdate"}
+_BUILD_TERMS = _DATES | {"headless", "build", "_build"}
 
 
 class _HugoMarkdown(Markdown):
@@ -36,10 +40,8 @@ class _HugoMarkdown(Markdown):
 class Hugo(Generator):
     default_section = "content/posts"
     configurations = tuple(
-        f"{folder}{name}.{suffix}"
-        for folder in ("", "config/_default/")
-        for name in ("hugo", "config")
-        for suffix in ("toml", "yaml", "yml", "json")
+        tuple(map("".join, product([folder], ("hugo", "config"), _CONFIGURATION_SUFFIXES)))
+        for folder in ("", "config/_default/", "config/production/")
     )
     draft_field = ("draft", True)
     showing: ClassVar = {"draft": "buildDrafts", "scheduled": "buildFuture"}
@@ -63,13 +65,18 @@ class Hugo(Generator):
         return file.parent.name if file.name.partition(".")[0] in ("index", "_index") else file.stem
 
     def reference_to(self, file: Path) -> str:
-        inside_content = file.relative_to(self.target.path).parts[1:]
-        return f"{{{{< relref `/{'/'.join(inside_content)}` >}}}}"
+        """By its path inside the content folder, of which each language may have its own."""
+        languages = lowered(self.configuration.get("languages")).values()
+        named = [lowered(language).get("contentdir") for language in languages]
+        names = [*named, self.configuration.get("contentDir"), self.target.section.split("/")[0]]
+        folders = (self.target.path / name for name in filter(None, [*names, "content"]))
+        inside = file.relative_to(next(filter(file.is_relative_to, folders)))
+        return f"{{{{< relref `/{inside.as_posix()}` >}}}}"
 
     def is_page(self, file: Path, fields: dict[str, Any]) -> bool:
         is_resource = file.stem != "index" and file.with_name("index.md").exists()
         is_translation = len(file.suffixes) > 1
-        has_terms = _BUILD_TERMS.intersection(map(str.lower, fields))
+        has_terms = _BUILD_TERMS.intersection(fields)
         return not (is_resource or is_translation or has_terms or file.stem == "_index")
 
     def translate(self, post: Post, images: Path) -> tuple[dict[str, Any], Markdown]:

@@ -1,9 +1,11 @@
 """Jekyll: a post, and a folder of its images under assets."""
 
 import re
+from datetime import date
 from pathlib import Path
 from typing import Any, ClassVar
 
+from sayonce.domain.day import read_day
 from sayonce.domain.moment import now
 from sayonce.errors import SayonceError
 from sayonce.publishing.destination import Status
@@ -46,15 +48,16 @@ class _Kramdown(Markdown):
 
 class Jekyll(Generator):
     default_section = "_posts"
-    configurations = ("_config.yml", "_config.yaml", "_config.toml")
+    configurations = (("_config.yml", "_config.yaml", "_config.toml"),)
     draft_field = ("published", False)
     showing: ClassVar = {"draft": "unpublished", "scheduled": "future"}
 
     def require_hidden(self, status: Status) -> None:
         super().require_hidden(status)
-        if status == "scheduled" and self.target.push and not self.setting("future"):
+        if status == "scheduled" and self.target.push and self.configuration.get("future") is None:
+            file = self.configuration.files[0]
             raise SayonceError(
-                f"GitHub Pages would show it at once. Add `future: false` to {self.configuration}."
+                f"GitHub Pages would show it at once. Add `future: false` to {file}."
             )
 
     def new_file(self, post: Post) -> Path:
@@ -70,7 +73,9 @@ class Jekyll(Generator):
         return f"{{% link {file.relative_to(self.target.path).as_posix()} %}}"
 
     def is_page(self, file: Path, fields: dict[str, Any]) -> bool:
-        return self.slug_from(file) != file.stem  # its name begins with a date
+        """Its name has to begin with a date, which counts if its front matter has none."""
+        day = file.stem.removesuffix(f"-{self.slug_from(file)}")
+        return day != file.stem and ("date" in fields or (read_day(day) or date.max) < date.today())
 
     def translate(self, post: Post, images: Path) -> tuple[dict[str, Any], Markdown]:
         folder = f"/{images.relative_to(self.target.path).as_posix()}"

@@ -141,8 +141,7 @@ class Site(FolderDestination[SiteTarget]):
         shown = [*images_in(folder, copy.key), *folder.glob(COPIES)]
         remove_unshown(shown, copy.fields["page"])
         for folder, entry in list(self._entries(_HIDDEN)):
-            draft = self._read(folder, entry.key)
-            if draft.status == "scheduled" and draft.is_due:
+            if entry.date <= now() and _hidden_as(_text_of(folder)) == "scheduled":
                 self._move_in(folder, entry.slug)
         live = []
         for file in (self.target.path / _LIVE).glob(f"*/{PAGE}"):
@@ -174,8 +173,7 @@ class Site(FolderDestination[SiteTarget]):
 
     def _read(self, folder: Path, key: str) -> Copy:
         text, is_live = _text_of(folder), folder.parent.name == _LIVE
-        entry, status_line = Entry.read(text), _STATUS_LINE.search(text)
-        is_scheduled = status_line and status_line[1] == "scheduled"
+        entry = Entry.read(text)
         name = folder.relative_to(self.target.path).as_posix()
         intact = (image.name for image in images_in(folder, key))
         return Copy(
@@ -183,7 +181,7 @@ class Site(FolderDestination[SiteTarget]):
             key=key,
             slug=entry.slug if entry else folder.name,
             address=f"{self.target.url}{name}/" if is_live else str(folder / PAGE),
-            status="live" if is_live else "scheduled" if is_scheduled else "draft",
+            status="live" if is_live else _hidden_as(text),
             date=entry.date if entry else None,
             fields={"page": _STATUS_LINE.sub("", text, 1)} | lacking(text, intact),
         )
@@ -199,6 +197,11 @@ class Site(FolderDestination[SiteTarget]):
 def _text_of(folder: Path) -> str:
     page = folder / PAGE
     return page.read_text("utf-8-sig", errors="replace") if page.is_file() else ""
+
+
+def _hidden_as(page: str) -> Status:
+    line = _STATUS_LINE.search(page)
+    return "scheduled" if line and line[1] == "scheduled" else "draft"
 
 
 def _hidden(page: str, status: Status) -> str:

@@ -46,7 +46,7 @@ class Entry(Value):
         cls, key: str, article: Article, date: datetime.datetime, images: Mapping[str, bytes]
     ) -> Self:
         cover = article.cover.file if article.cover else ""
-        picture = for_the_web(images).get(cover)
+        picture = for_the_web({cover: images[cover]}).get(cover) if cover else None
         return cls(
             key=key,
             date=date,

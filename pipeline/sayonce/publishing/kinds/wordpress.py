@@ -55,7 +55,8 @@ class WordPress(Destination[WordPressTarget]):
         return f"{self.address} knows {self.target.user} as {', '.join(user['roles'])}"
 
     def find(self, key: str, copy_id: str) -> Copy | None:
-        query = {"include": copy_id} if copy_id else {"search": f"sayonce:{key}"}
+        # With the space, or the keys that begin with this one could fill the page.
+        query = {"include": copy_id} if copy_id else {"search": f'"sayonce:{key} "'}
         copies = self._copies(status="any,trash", **query)
         return next((copy for copy in copies if copy_id or copy.key == key), None)
 
