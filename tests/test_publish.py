@@ -251,6 +251,7 @@ def test_a_post_that_a_person_took_down_stays_down(blog, publish, sayonce):
     blog.delete(blog.posts()[0])
     assert "was deleted" in sayonce("publish", file, "--to", "blog").error
     assert blog.posts() == []
+    edit(file, "water", "shade")
     publish(file, "--force")
     assert [(post["status"], post["slug"]) for post in blog.posts()] == [("draft", "keeping-bees")]
 

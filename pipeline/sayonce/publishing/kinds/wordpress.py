@@ -146,9 +146,10 @@ class WordPress(Destination[WordPressTarget]):
         for post in self._rest.get("posts", context="edit", **query):
             media = post.get("_embedded", {}).get("wp:featuredmedia", ())
             cover = next((_medium(medium) for medium in media if "source_url" in medium), None)
+            slug = post["slug"].removesuffix("__trashed")  # as it will be once restored
             fields = {
                 "title": unescape(post["title"]["raw"]),
-                "slug": post["slug"],
+                "slug": slug,
                 "description": unescape(post["excerpt"]["raw"]),
                 "text": readable(post["content"]["raw"]),
                 "cover": cover.address if cover else "",
@@ -159,7 +160,7 @@ class WordPress(Destination[WordPressTarget]):
             yield Copy(
                 id=str(post["id"]),
                 key=marked_key(post["content"]["raw"]),
-                slug=post["slug"],
+                slug=slug,
                 address=post["link"],
                 status=_STATUSES.get(post["status"], "draft"),
                 date=datetime.datetime.fromisoformat(f"{post['date_gmt']}Z"),
