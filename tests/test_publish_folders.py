@@ -148,7 +148,8 @@ def test_a_zone_that_only_the_generator_knows_stops_nothing(blog, publish):
 
 @on("hugo")
 def test_a_link_holds_where_each_language_has_its_content_folder(blog, publish):
-    blog.put("hugo.toml", blog.skeleton()["hugo.toml"] + 'languages.en.contentDir = "content/en"')
+    blog.put("config/_default/languages.toml", 'en.contentDir = "content/en"')
+    blog.put("config/_default/hugo.yaml", "")
     blog.put("content/en/posts/bin.md", "---\ntitle: How to build a worm bin\nslug: bin\n---\nA.")
     set_targets(blog=blog.table | {"links": 1, "section": "content/en/posts"})
     publish(post_file(WORM_BIN), "--live")

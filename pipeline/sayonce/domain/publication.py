@@ -26,4 +26,4 @@ class Publication(Value):
     begun: float | None = None
     """Unix time of the first attempt since the last one that was seen through."""
     tried: float | None = None
-    """Unix time of the latest."""
+    """Unix time of the latest, for as long as the destination may still be carrying it out."""

@@ -116,7 +116,7 @@ class _Publishing:
             time.sleep(SETTLING_SECONDS)
             if copy := self._find(post):
                 return copy
-        self._note(sent={})
+        self._note(tried=None)
         return None
 
     def _free_slug(self, post: Post, copy: Copy | None) -> str:
@@ -164,7 +164,7 @@ class _Publishing:
             copy_id = packed.save()
         except SayonceError as error:
             if not (copy or isinstance(error, InterruptionError)):  # no draft is on its way
-                self._note(sent={})
+                self._note(tried=None)
             raise
         copy = self._read_back(copy_id)
         if damaged := differing(packed.fields, copy.fields):

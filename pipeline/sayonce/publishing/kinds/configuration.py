@@ -16,9 +16,10 @@ class Configuration:
     def __init__(self, files: Sequence[Path]) -> None:
         """A later file overrides an earlier one."""
         self.files = files
-        self._settings = {
-            name: (value, file) for file in files for name, value in lowered(_parse(file)).items()
-        }
+        self._settings: dict[str, tuple[Any, Path]] = {}
+        for file in files:
+            fields = {file.stem: _parse(file)} if file.stem == "languages" else _parse(file)
+            self._settings |= {name: (value, file) for name, value in lowered(fields).items()}
 
     def get(self, name: str) -> Any:
         return self._settings.get(name.lower(), (None,))[0]

@@ -17,7 +17,10 @@ _SHORTCODE = re.compile(
 )
 # Hugo's own escape needs both ends of a shortcode. For the rest, it is made to print one character.
 _CHARACTERS = {"{": "open_brace", "!": "exclamation_mark"}
-_CONFIGURATION_SUFFIXES = (".toml", ".yaml", ".yml", ".json")
+_CONFIGURATIONS = (
+    *((folder, ("hugo", "config")) for folder in ("", "config/_default/", "config/production/")),
+    ("config/_default/", ("languages",)),
+)
 _DATES = {"publishdate", "pubdate", "published", "expirydate", "unpublishdate"}
 _BUILD_TERMS = _DATES | {"headless", "build", "_build"}
 
@@ -40,8 +43,8 @@ class _HugoMarkdown(Markdown):
 class Hugo(Generator):
     default_section = "content/posts"
     configurations = tuple(
-        tuple(map("".join, product([folder], ("hugo", "config"), _CONFIGURATION_SUFFIXES)))
-        for folder in ("", "config/_default/", "config/production/")
+        tuple(map("".join, product([folder], names, (".toml", ".yaml", ".yml", ".json"))))
+        for folder, names in _CONFIGURATIONS
     )
     draft_field = ("draft", True)
     showing: ClassVar = {"draft": "buildDrafts", "scheduled": "buildFuture"}
