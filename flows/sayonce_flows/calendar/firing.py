@@ -8,7 +8,6 @@ from uuid import UUID
 from prefect.client.orchestration import PrefectClient
 from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
-from prefect.exceptions import Abort
 from prefect.states import Cancelled, Completed, Failed
 
 from sayonce.calendar.settings import CalendarSettings, calendar_settings
@@ -16,8 +15,7 @@ from sayonce.errors import BusyError, SayonceError
 from sayonce.settings import Settings, load_settings
 from sayonce.store.jobs import Jobs
 from sayonce_flows.firings import is_superseded
-from sayonce_flows.recovery import lock_name
-from sayonce_flows.steps import engine_messages
+from sayonce_flows.recovery import as_sole_process
 
 
 class Firing(NamedTuple):
@@ -39,12 +37,10 @@ async def fire(work: Callable[[Firing], Awaitable[str]]) -> State[Any]:
     try:
         settings = load_settings()
         jobs = Jobs.open(settings)
-        with jobs.holding(lock_name(run.id)), engine_messages():
+        with as_sole_process(jobs):
             firing = Firing(run.id, client, jobs, settings, calendar_settings(settings))
             with suppress(BusyError):
                 return Completed(message=await work(firing))
             return Cancelled(name="Skipped", message="Another firing is at work.")
-    except BusyError:
-        raise Abort("Another process has this run, and will report its end.") from None
     except SayonceError as error:
         return Failed(message=str(error))
