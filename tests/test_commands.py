@@ -13,6 +13,11 @@ def test_list_starts_empty(sayonce):
     assert "sayonce write" in sayonce("list").err
 
 
+def test_what_no_database_takes_is_no_crash(database, sayonce):
+    assert sayonce("list", "--limit", 10**30, "--json").json == []
+    assert "No article has the id" in sayonce("show", "caf\udce9").error
+
+
 def test_list_puts_the_newest_first(sayonce, write):
     old, new = write().json, write("--plan-only").json
     first, second = sayonce("list").out.splitlines()

@@ -31,11 +31,19 @@ def test_a_file_saved_by_notepad_is_read():
     assert load_settings().effort == "quick"
 
 
+def test_a_tilde_is_the_home_folder_in_every_path():
+    Path("sayonce.toml").write_text('out = "~/out"\n[style]\nvoice_samples = ["~/post.md"]')
+    settings = load_settings()
+    assert settings.out == Path.home() / "out"
+    assert settings.style.voice_samples == (Path.home() / "post.md",)
+
+
 @pytest.mark.parametrize(
     ("toml", "cause"),
     [
         ('efort = "quick"', "did you mean 'effort'?"),
         ("effort = quick", "line 1"),
+        ('out = "~drafts"', "home folder of no user"),
         ("concurrency = 0", "concurrency"),
         ("[checks]\nrestatment = false", "did you mean 'restatement'?"),
         ('out = "sayonce.toml"', "--out"),

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -22,6 +29,14 @@ Effort = Literal["quick", "standard", "thorough"]
 SERVER_MODELS = ("model", "draft_model", "plan_model", "judge_model")
 
 
+def _expanded(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:  # which pydantic would let through
+        raise ValueError(f"{path} begins with the home folder of no user") from None
+
+
+Place = Annotated[Path, AfterValidator(_expanded)]
 Colour = Annotated[str, Field(pattern=r"^#([0-9a-fA-F]{3}){1,2}$")]
 
 
@@ -36,7 +51,7 @@ class HouseStyle(Value):
     preferred: dict[str, str] = Field(default_factory=dict)
     """From the term to avoid to the term to use."""
     heading_case: Literal["sentence", "title"] | None = None
-    voice_samples: tuple[Path, ...] = ()
+    voice_samples: tuple[Place, ...] = ()
     """Markdown posts that sound the way new ones should."""
     lessons: tuple[str, ...] = ()
     """Instructions for the writer. Those in the lessons file join them."""
@@ -110,11 +125,11 @@ class Settings(BaseSettings):
     image_float8: bool = False
     image_timeout: float = Field(900, gt=0)
     alt_model: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
-    lessons: Path = Path("sayonce-lessons.md")
-    out: Path = Path("outputs")
-    templates: Path | None = None
-    home: Path = user_data_path("sayonce")
-    cache: Path = user_cache_path("sayonce")
+    lessons: Place = Path("sayonce-lessons.md")
+    out: Place = Path("outputs")
+    templates: Place | None = None
+    home: Place = user_data_path("sayonce")
+    cache: Place = user_cache_path("sayonce")
     database_url: SecretStr | None = None
     """A PostgreSQL database to use in place of the file in `home`."""
     service: dict[str, Any] = Field(default_factory=dict)
@@ -160,16 +175,11 @@ class Settings(BaseSettings):
                 raise ValueError(unknown_name("setting", name, cls.model_fields))
         return values
 
-    @field_validator("lessons", "out", "home", "cache", "templates")
-    @classmethod
-    def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
-
     @field_validator("local_model", "image_model", "alt_model")
     @classmethod
     def _anchor_folder(cls, name: str | None) -> str | None:
         """So that a job can be resumed from another working folder."""
-        if name and (folder := Path(name).expanduser()).is_dir():
+        if name and (folder := _expanded(Path(name))).is_dir():
             return str(folder.resolve())
         return name
 

@@ -15,7 +15,7 @@ def figures(
     job_id: JobId,
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FIGURE]...", help="cover, or a figure's number. All by default."),
+        typer.Argument(metavar="FIGURE", help="cover, or a figure's number. All by default."),
     ] = None,
     prompt: Annotated[str | None, typer.Option(help="Another scene, for one picture.")] = None,
     as_json: AsJson = False,

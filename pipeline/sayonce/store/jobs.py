@@ -20,6 +20,7 @@ from sayonce.store.sqlite import Sqlite
 from sayonce.store.tables import JobRow
 
 _JOBS = select(JobRow, CURRENT_VERDICT)
+_MOST_ROWS = 2**31 - 1  # the largest limit that every database takes
 
 
 class Jobs:
@@ -53,6 +54,8 @@ class Jobs:
         return job
 
     def find(self, job_id: str) -> Job | None:
+        if not job_id.isprintable():  # no driver takes a NUL, or bytes that were not UTF-8
+            return None
         with self.database.session() as session:
             found = session.exec(_JOBS.where(JobRow.id == job_id)).first()
             return self._read(*found) if found else None
@@ -63,7 +66,7 @@ class Jobs:
         return job
 
     def newest(self, limit: int) -> list[Job]:
-        query = _JOBS.order_by(col(JobRow.created).desc()).limit(limit)
+        query = _JOBS.order_by(col(JobRow.created).desc()).limit(min(limit, _MOST_ROWS))
         with self.database.session() as session:
             return [self._read(*found) for found in session.exec(query)]
 
