@@ -1,5 +1,7 @@
 """The questions that only a language model can answer."""
 
+from collections.abc import Collection
+
 from sayonce.domain.finding import Patch
 from sayonce.editing.checks import restatement
 from sayonce.editing.subject import Subject
@@ -11,12 +13,16 @@ from sayonce.llm.together import together
 _YES_OR_NO = Shape(8, temperature=0, stop=(".", ",", "\n"))
 
 
-async def judge_pairs(gateway: Gateway, subject: Subject) -> dict[tuple[str, str], bool]:
-    """The subject's verdicts, with one for each borderline pair that lacked it."""
+async def judge_pairs(
+    gateway: Gateway, subject: Subject, protected: Collection[int]
+) -> dict[tuple[str, str], bool]:
+    """The subject's verdicts, with one for each borderline pair that lacked it and may be cut."""
     pairs = {
         pair.texts: pair
         for pair in restatement.suspect_pairs(subject)
-        if not pair.certain and pair.texts not in subject.verdicts
+        if not pair.certain
+        and pair.texts not in subject.verdicts
+        and pair.later.block.id not in protected
     }
 
     async def restates(pair: restatement.Pair) -> bool:

@@ -125,7 +125,7 @@ class Editor:
 
     async def _check(self) -> list[Finding]:
         if restatement.NAME in self._checks:
-            verdicts = await judge_pairs(self._gateway.judge, self._subject)
+            verdicts = await judge_pairs(self._gateway.judge, self._subject, self._protected)
             self._subject = replace(self._subject, verdicts=verdicts)
         await self._check_claims(self._claimed())
         return run_checks(self._subject, self._checks)

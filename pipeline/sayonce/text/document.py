@@ -58,7 +58,15 @@ class Part:
 
     number: int
     blocks: tuple[Block, ...]
-    sentences: tuple[Sentence, ...]
+    language: str
+
+    @cached_property
+    def sentences(self) -> tuple[Sentence, ...]:
+        return tuple(
+            Sentence(source, block, self.number)
+            for block in self.prose
+            for source in split_sentences(block.text, self.language)
+        )
 
     @property
     def heading(self) -> str:
@@ -105,19 +113,7 @@ class Document:
             if 0 < block.level <= self.section_level and not is_title:
                 groups.append([])
             groups[-1].append(block)
-        return tuple(
-            Part(
-                number,
-                tuple(blocks),
-                tuple(
-                    Sentence(source, block, number)
-                    for block in blocks
-                    if block.is_prose
-                    for source in self.split(block)
-                ),
-            )
-            for number, blocks in enumerate(groups)
-        )
+        return tuple(Part(n, tuple(blocks), self.language) for n, blocks in enumerate(groups))
 
     @cached_property
     def sentences(self) -> tuple[Sentence, ...]:
