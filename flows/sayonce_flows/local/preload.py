@@ -2,18 +2,21 @@
 # ruff: noqa: F401
 
 import gc
+import sqlite3
 
 import anyio.streams.tls
 import babel.localedata
 import genai_prices.data
-import openai.resources.chat.chat
+import httpx2
 import PIL.Image
 import prefect.task_engine
 import prefect.utilities.visualization
+import psutil
+import pynvml
 import slugify
 import sqlalchemy.dialects.sqlite
 import tokenizers
-from prefect.client.schemas import actions, objects, responses
+from prefect.client.schemas import actions, objects, responses, schedules
 from prefect.events import filters, schemas
 
 import sayonce.llm.metered
@@ -25,7 +28,10 @@ import sayonce_flows.pictures.flow
 import sayonce_flows.write
 from sayonce.templating import Templates
 
+# Each of these imports more when it is first used.
 PIL.Image.init()
+httpx2.AsyncHTTPTransport()
+schedules.CronSchedule(cron="0 0 * * *")
 Templates().compile_all()  # not a user's folder, to which files may yet be added
 # Prefect builds each validator when it is first used, which would be once in every run.
 for model in (

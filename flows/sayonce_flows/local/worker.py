@@ -26,6 +26,7 @@ from sayonce_flows.listing import runs_where
 
 _CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 _PROCESSES = multiprocessing.get_context("forkserver") if _CAN_FORK else multiprocessing
+_CROWD = 4
 _WATCH_SECONDS = 0.1
 _LOOK_SECONDS = 2
 _POLL_SECONDS = 0.5
@@ -96,7 +97,8 @@ class WarmWorker(ProcessWorker):
         assert flow_run.deployment_id
         entrypoint = (await self.client.read_deployment(flow_run.deployment_id)).entrypoint
         flow_run = await self.client.read_flow_run(flow_run.id)  # it is Pending by now
-        process = _PROCESSES.Process(target=_run_flow, args=(entrypoint, flow_run))
+        is_crowded = len(self.processes) >= _CROWD
+        process = _PROCESSES.Process(target=_run_flow, args=(entrypoint, flow_run, is_crowded))
         process.start()
         self.processes[flow_run.id] = process
         try:
@@ -130,7 +132,9 @@ class WarmWorker(ProcessWorker):
             self._unwanted = list(begun.values())
 
 
-def _run_flow(entrypoint: str, flow_run: FlowRun) -> None:
+def _run_flow(entrypoint: str, flow_run: FlowRun, is_crowded: bool) -> None:
+    if is_crowded and os.name == "posix":
+        os.nice(10)  # or the server, which all runs and people wait for, would get one run's share
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the service to act on
     threading.Thread(target=_die_with_parent, daemon=True).start()
     logging.getLogger("prefect.flow_runs").addFilter(_is_no_false_alarm)
