@@ -30,7 +30,7 @@ from sayonce.templating import Templates
 
 # Each of these imports more when it is first used.
 PIL.Image.init()
-httpx2.AsyncHTTPTransport()
+httpx2.AsyncHTTPTransport(trust_env=False)
 schedules.CronSchedule(cron="0 0 * * *")
 Templates().compile_all()  # not a user's folder, to which files may yet be added
 # Prefect builds each validator when it is first used, which would be once in every run.
