@@ -65,9 +65,9 @@ class Network:
         tokenizer.no_padding()
         tokenizer.enable_truncation(_MOST_TOKENS[self._kind])
         # An encoder has full precision, so that a threshold falls the same way on every CPU.
-        options = {"INFERENCE_PRECISION_HINT": "f32"} if self._kind == "encoder" else IN_BYTES
+        precision = {"INFERENCE_PRECISION_HINT": "f32"} if self._kind == "encoder" else IN_BYTES
         # Pinned, the runs of a service would all fight for the same core.
-        options = options | {"ENABLE_CPU_PINNING": False}
+        options = {**precision, "ENABLE_CPU_PINNING": False}
         return tokenizer, openvino.Core().compile_model(self._folder / GRAPH, "CPU", options)
 
 
