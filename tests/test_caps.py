@@ -15,7 +15,7 @@ from sayonce.llm.backend import Reply
 from sayonce.llm.server import ServerBackend
 from sayonce.settings import load_settings
 from sayonce.store import ledger
-from scripted import completion, refusal
+from scripted import Response, completion, refusal
 
 
 def set_price(monkeypatch, dollars_in, dollars_out):
@@ -150,3 +150,11 @@ def test_a_killed_run_s_call_counts_at_its_estimate_and_holds_up_no_other(
     killed.set()
     ask_and_wait("next")
     assert spent("killed").article == pytest.approx(0.02)
+
+
+def test_a_reply_that_breaks_off_is_named_and_counts_as_spent(write, sayonce, server, monkeypatch):
+    set_price(monkeypatch, 1, 1)
+    unfinished = {"Transfer-Encoding": "chunked", "Connection": "close"}
+    server.on("*", Response(200, 'fff\r\n{"choices": [{"mess', unfinished))
+    assert "broke off its reply" in write().error
+    assert spent(newest(sayonce)["id"]).article > 0

@@ -2,11 +2,7 @@
 # ruff: noqa: F401
 
 import gc
-import os
 import sqlite3
-
-# Before NumPy is imported. Its products here are small, and its threads spin long after each.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import anyio.streams.tls
 import babel.localedata

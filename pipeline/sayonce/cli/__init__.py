@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,6 +65,8 @@ def main() -> None:
     # Imports make objects that last, and searching those for garbage took a third of a start.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # NumPy's products here are small, and its threads would spin long after each.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with as_command():
         app()
 

@@ -74,7 +74,7 @@ class TransientError(SayonceError):
         """The seconds that the server asked for."""
 
 
-class TimedOutError(TransientError):
+class UnansweredError(TransientError):
     """The server may have done the work, and may bill it."""
 
 

@@ -1,7 +1,7 @@
 """A server's model, behind the caps and the rate limit."""
 
 from sayonce.errors import SayonceError
-from sayonce.llm.backend import Reply, Request, TimedOutError, TransientError
+from sayonce.llm.backend import Reply, Request, UnansweredError, TransientError
 from sayonce.llm.budget import Budget
 from sayonce.llm.rate_limit import RateLimit
 from sayonce.llm.server import ServerBackend
@@ -29,7 +29,7 @@ class MeteredBackend:
             try:
                 reply = await self._server.complete(request)
             except SayonceError as error:
-                charge.used = None if isinstance(error, TimedOutError) else 0
+                charge.used = None if isinstance(error, UnansweredError) else 0
                 if isinstance(error, TransientError) and error.wait:
                     self._rate_limit.pause(error.wait)
                 raise

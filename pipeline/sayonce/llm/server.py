@@ -12,7 +12,7 @@ import httpx2
 import openai
 
 from sayonce.errors import SayonceError
-from sayonce.llm.backend import Reply, Request, TimedOutError, TransientError, without_credentials
+from sayonce.llm.backend import Reply, Request, UnansweredError, TransientError, without_credentials
 from sayonce.llm.completions import Completion, error_in, prompt_of, read_completion
 from sayonce.llm.functions import as_sent, offering
 from sayonce.llm.refusals import CONTEXT_FIX, Refusal
@@ -158,11 +158,13 @@ class ServerBackend:
                     "/chat/completions", body=body, cast_to=httpx2.Response
                 )
         except TimeoutError as error:
-            raise TimedOutError(
+            raise UnansweredError(
                 f"{self.address} did not answer within {self._timeout:g} s. "
                 "Check the server, or raise SAYONCE_TIMEOUT."
             ) from error
         except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, httpx2.RemoteProtocolError | httpx2.ReadError):
+                raise UnansweredError(f"{self.address} broke off its reply. Try again.") from error
             raise TransientError(
                 f"Cannot reach {self.address}. Start the server, or correct OPENAI_BASE_URL."
             ) from error
