@@ -1,7 +1,7 @@
 """A server's model, behind the caps and the rate limit."""
 
 from sayonce.errors import SayonceError
-from sayonce.llm.backend import Reply, Request, UnansweredError, TransientError
+from sayonce.llm.backend import Reply, Request, TransientError, UnansweredError
 from sayonce.llm.budget import Budget
 from sayonce.llm.rate_limit import RateLimit
 from sayonce.llm.server import ServerBackend

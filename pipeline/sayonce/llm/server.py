@@ -12,7 +12,7 @@ import httpx2
 import openai
 
 from sayonce.errors import SayonceError
-from sayonce.llm.backend import Reply, Request, UnansweredError, TransientError, without_credentials
+from sayonce.llm.backend import Reply, Request, TransientError, UnansweredError, without_credentials
 from sayonce.llm.completions import Completion, error_in, prompt_of, read_completion
 from sayonce.llm.functions import as_sent, offering
 from sayonce.llm.refusals import CONTEXT_FIX, Refusal
