@@ -134,7 +134,8 @@ class _Run:
     async def research(self, desk: Desk) -> Desk:
         planning = replace(desk, gateway=desk.gateway.planner)
         access = access_of(self.job, self.settings)
-        dossier = await research(planning, self.settings, access, partial(ask_questions, planning))
+        ask = partial(ask_questions, planning, BREADTH[self.settings.effort])
+        dossier = await research(planning, self.settings, access, ask)
         saved = self.folder.save(RESEARCH, dossier.model_dump_json(indent=2) + "\n", "write")
         return with_dossier(desk, self.job, self.settings, saved.text)
 

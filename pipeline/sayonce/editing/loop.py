@@ -43,6 +43,7 @@ class Editor:
         self._protected = protected
         self._rounds: list[Round] = []
         self._passes = 0
+        self._checked: tuple[Subject, list[Finding]] | None = None
         self._lessons: dict[tuple[str, int, str, str], list[str]] = defaultdict(list)
 
     async def edit(self, rounds: int) -> Edit:
@@ -124,11 +125,17 @@ class Editor:
             await self._patch_in_code()
 
     async def _check(self) -> list[Finding]:
+        if self._checked and self._checked[0] is self._subject:
+            return self._checked[1]
+        judged = len(self._subject.verdicts)
         if restatement.NAME in self._checks:
             verdicts = await judge_pairs(self._gateway.judge, self._subject, self._protected)
             self._subject = replace(self._subject, verdicts=verdicts)
         await self._check_claims(self._claimed())
-        return run_checks(self._subject, self._checks)
+        findings = run_checks(self._subject, self._checks)
+        if len(self._subject.verdicts) == judged:  # a new verdict may uncover another pair
+            self._checked = self._subject, findings
+        return findings
 
     def _claimed(self) -> list[str]:
         sentences = (s for s in claimed(self._subject) if s.block.id not in self._protected)

@@ -17,8 +17,6 @@ from sayonce.planning.search import Path, Tree, search
 from sayonce.planning.voting import by_votes
 from sayonce.settings import Effort
 
-_QUESTIONS = 6
-
 
 @dataclass(frozen=True)
 class Breadth:
@@ -28,21 +26,22 @@ class Breadth:
     """Angles kept."""
     votes: int
     point_samples: int
+    questions: int = 6
 
 
 BREADTH: dict[Effort, Breadth] = {
-    "quick": Breadth(samples=2, width=1, votes=2, point_samples=1),
+    "quick": Breadth(samples=2, width=1, votes=2, point_samples=1, questions=4),
     "standard": Breadth(samples=3, width=1, votes=3, point_samples=2),
     "thorough": Breadth(samples=5, width=2, votes=5, point_samples=3),
 }
 
 
-async def ask_questions(desk: Desk) -> list[str]:
+async def ask_questions(desk: Desk, breadth: Breadth) -> list[str]:
     return await desk.gateway.ask(
         "plan/questions",
         desk.system("planner"),
-        desk.gateway.user("questions", count=_QUESTIONS),
-        shape=desk.list_shape(_QUESTIONS, 20, temperature=0.6),
+        desk.gateway.user("questions", count=breadth.questions),
+        shape=desk.list_shape(breadth.questions, 20, temperature=0.6),
         read=read_list,
     )
 
@@ -52,7 +51,8 @@ async def make_plan(
 ) -> Plan:
     """`on_art` hears of the cover's scene long before the plan is done."""
     # Alone, so that a wrong key or address costs one request.
-    questions = desk.grounds.dossier.questions if desk.grounds else await ask_questions(desk)
+    grounds = desk.grounds
+    questions = grounds.dossier.questions if grounds else await ask_questions(desk, breadth)
 
     async def announced_art() -> ArtDirection:
         on_art(art := await direct_art(desk))
