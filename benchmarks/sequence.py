@@ -50,6 +50,11 @@ async def _article(gateway, name, job, to_length):
         ("Conclusion", "the conclusion", frame),
     ]
     texts = []
+
+    def read(reply):
+        """For timing any text counts, or the baseline would pay for asking again."""
+        return reply.text if to_length else read_prose(reply, "en")
+
     for number, (heading, part, words) in enumerate(parts):
         text = f"## {heading}\n\n" if heading else ""
         for turn in range(MOST_TURNS if to_length else 1):
@@ -60,7 +65,7 @@ async def _article(gateway, name, job, to_length):
                 _task([*texts, text], f"more of {part}", left) if turn else _task(texts, part, left)
             )
             more = await gateway.try_ask(
-                f"{name}/{number}", prefix, task, shape=shape, read=lambda r: read_prose(r, "en")
+                f"{name}/{number}", prefix, task, shape=shape, read=read, sample=turn
             )
             text += f"{more or ''}\n\n"
         texts.append(text)
