@@ -47,7 +47,7 @@ def test_a_known_model_is_priced_without_a_setting(monkeypatch):
 
 
 def test_a_capped_article_resumes_and_pays_for_nothing_twice(write, sayonce, server, monkeypatch):
-    set_price(monkeypatch, 200, 10)
+    set_price(monkeypatch, 300, 10)
     assert "SAYONCE_MAX_ARTICLE_COST" in write().error
     job = newest(sayonce)
     assert (job["status"], job["total"]["calls"]) == ("capped", len(server.requests))
