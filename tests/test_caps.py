@@ -57,7 +57,7 @@ def test_a_capped_article_resumes_and_pays_for_nothing_twice(write, sayonce, ser
     monkeypatch.setenv("SAYONCE_MAX_ARTICLE_COST", "5")
     total = sayonce("resume", job["id"], "--json").json["total"]
     assert total["calls"] == len(server.requests) == len({a.identity for a in server.requests})
-    cost = (200 * total["input_tokens"] + 10 * total["output_tokens"]) / 1e6
+    cost = (300 * total["input_tokens"] + 10 * total["output_tokens"]) / 1e6
     assert total["cost"] == pytest.approx(cost) == spent(job["id"]).article
     assert f"${cost:.4f}" in sayonce("show", job["id"]).out
 
