@@ -37,8 +37,9 @@ async def read_through(
     else:
         text = _text(noted if scope == "body" else parts)
         prompts = [[task(text=w)] for w in windows(text, gateway.context_tokens - _TASK_AND_NOTES)]
+    step = f"edit/joins/{scope}"
     replies = await together(
-        gateway.ask("edit/joins", *prompt, shape=_NOTES, read=lambda reply: reply, sample=number)
+        gateway.ask(step, *prompt, shape=_NOTES, read=lambda reply: reply, sample=number)
         for number, prompt in enumerate(prompts)
     )
     found = {note.quote: note for reply in replies for note in _notes(subject, noted, reply)}
