@@ -195,10 +195,10 @@ def test_a_failed_run_names_the_cause_leaks_no_secret_and_can_be_retried(
 
 def test_a_cap_stops_a_run_and_a_retry_goes_on_under_a_higher_one(service):
     api, settings = service.api, service.folder / "sayonce.toml"
-    settings.write_text("max_article_tokens = 12000")
+    settings.write_text("max_article_tokens = 9500")
     try:
         run = api.submit()
-        assert "cap of 12,000 tokens" in api.settled(run, "Failed")["message"]
+        assert "cap of 9,500 tokens" in api.settled(run, "Failed")["message"]
     finally:
         settings.unlink()
     assert "Status: capped" in api.artifact("findings", run)
