@@ -31,7 +31,7 @@ class Subject:
     verdicts: Mapping[tuple[str, str], bool] = field(default_factory=dict)
     """For borderline (earlier, later) sentences, whether the later one restates."""
     read_through: tuple[Finding, ...] = ()
-    """What the model's one read of the whole text found."""
+    """What the model's read-through found."""
     grounds: Grounds | None = None
     claims: Mapping[str, Claim] = field(default_factory=dict)
     """Every sentence that was checked against the grounds, even if it has since been cut."""

@@ -1,4 +1,4 @@
-"""Abrupt joins, contradictions and drift, from the model's one read of the whole text."""
+"""Abrupt joins, contradictions and drift, from the model's read-through."""
 
 from collections.abc import Iterator
 
